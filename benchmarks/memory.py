@@ -6,23 +6,15 @@ from typing import Any
 import numpy as np
 
 import mlecourse as mle
-from benchmarks.peers import PEERS
+from benchmarks.peers import FIXED, PARAMS, data
 
 SIZE = 10_000_000
-PARAMS = {name: params for name, (_peer, _options, params) in PEERS.items()} | {
-    "bernoulli": {"p": 0.3},
-    "binomial": {"p": 0.3, "trials": 10},
-    "geometric": {"p": 0.3},
-    "poisson": {"rate": 4},
-    "negative_binomial": {"mean": 6, "size": 1.5},
-}
 
 
 def report(work: str, name: str, **arrays: Any) -> None:
-    x = mle.simulate(name, SIZE, seed=1, **PARAMS[name])
-    fixed = {"trials": PARAMS[name]["trials"]} if name == "binomial" else None
+    x = data(name, SIZE)
     tracemalloc.start()
-    _errors = mle.fit(name, x, fixed=fixed, **arrays).se
+    _errors = mle.fit(name, x, fixed=FIXED.get(name), **arrays).se
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     print(f"| {work} | {peak / sum(each.nbytes for each in (x, *arrays.values())):.1f} |")

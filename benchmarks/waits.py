@@ -1,4 +1,4 @@
-"""What a learner waits for in a new process: the first result, a command, a whole lesson."""
+"""What a learner waits for in a new process: the first result, a command, a whole notebook."""
 
 import subprocess
 import sys
@@ -11,9 +11,13 @@ import nbformat
 from nbclient import NotebookClient
 
 from benchmarks.timing import Case
-from tools.course import NOTEBOOKS
+from tools.course import NOTEBOOKS, all_notebooks
 
 VALUES = [1.2, 0.7, 3.1, 2.4, 1.9]
+OUR_FIGURE = f"from mlecourse import plots; plots.axes().plot({VALUES}); plots.show('A line.')"
+PLAIN_FIGURE = (
+    f"import io, IPython, matplotlib.pyplot as plt; plt.plot({VALUES}); plt.savefig(io.BytesIO())"
+)
 
 
 def python(*arguments: str) -> None:
@@ -25,7 +29,7 @@ def command(name: str, *options: str) -> None:
         python("-m", "mlecourse", name, f"{folder}/new", *options)
 
 
-def lesson(path: Path) -> None:
+def notebook(path: Path) -> None:
     NotebookClient(
         nbformat.read(path, as_version=4),
         extra_arguments=["--IPKernelApp.log_level=ERROR"],
@@ -41,9 +45,23 @@ def cases() -> Iterator[Case]:
         partial(python, "-c", f"from scipy import stats; stats.weibull_min.fit({VALUES}, floc=0)"),
         target=2,
     )
+    yield Case(
+        "import to first figure",
+        partial(python, "-c", OUR_FIGURE),
+        "matplotlib",
+        partial(python, "-c", PLAIN_FIGURE),
+    )
+    yield Case("mlecourse --help", partial(python, "-m", "mlecourse", "--help"))
     yield Case("mlecourse start --no-open", partial(command, "start", "--no-open"))
     yield Case("mlecourse assign --lessons 2,3", partial(command, "assign", "--lessons", "2,3"))
     exam = partial(command, "exam", "--lessons", "2,3", "--versions", "4")
     yield Case("mlecourse exam --lessons 2,3 --versions 4", exam)
-    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
-        yield Case(f"{path.stem}, with its kernel's start", partial(lesson, path))
+    yield Case("mlecourse nbgrader --lessons 2,3", partial(command, "nbgrader", "--lessons", "2,3"))
+    with tempfile.TemporaryDirectory() as folder:
+        python("-m", "mlecourse", "assign", f"{folder}/hw", "--lessons", "2,3")
+        yield Case(
+            "mlecourse show", partial(python, "-m", "mlecourse", "show", f"{folder}/hw", "s1")
+        )
+    for path in all_notebooks():
+        name = path.relative_to(NOTEBOOKS).with_suffix("").as_posix()
+        yield Case(f"{name}, with its kernel's start", partial(notebook, path), once=True)
