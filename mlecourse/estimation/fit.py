@@ -112,9 +112,9 @@ class Fit(Peak, Shown):
         if regular and self.dimension and smooth and has_frequencies(self.sample):
             found = self.likelihood.around(self, regular).covariance(sandwich)
             if regular == free:
-                return found[0][0], found[1][0]
+                return found
             places = [free.index(name) for name in regular]
-            units[places], matrix[np.ix_(places, places)] = found[0][0], found[1][0]
+            units[places], matrix[np.ix_(places, places)] = found
         return units, matrix
 
     @cached_property

@@ -90,7 +90,7 @@ class Likelihood(ABC):
         return None if self.sample is None else float(self.sample.total[0])
 
     def loglik(self, peak: Peak) -> float:
-        return float(self.around(peak, peak.free).loglik()[0])
+        return float(self.around(peak, peak.free).loglik())
 
     def dimension(self, peak: Peak) -> int:
         """How many parameters were estimated, less any that the others determine."""

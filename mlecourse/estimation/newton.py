@@ -1,4 +1,4 @@
-"""Newton's method, run on a batch of problems at once.
+"""Newton's method, for one problem or for a batch of them at once.
 
 The objective is a log-likelihood per observation, so the tolerances do not depend on n. A step's
 "gain" is g' H⁻¹ g: twice the rise that the quadratic approximation promises for it.
@@ -29,104 +29,120 @@ NEARLY_RIDGE = 1e-4
 """Where less than this share of a coordinate's curvature is its own, it must stay the same."""
 WEAK_CURVATURE = 1e-3
 """Away from a peak, a direction with less than this share of the usual curvature gets this."""
+STEADY = 0.01
+"""A share that changes by less than this part of itself has stayed the same."""
+NO_PROGRESS = 0.9
+"""Near a peak, a gain that is this share of the last one is only rounding error."""
 
-Objective = Callable[[Array, Array], tuple[Array, Array, Array]]
-"""(points, their rows) -> the value at each point, its gradient and its Hessian."""
+Derivatives = tuple[Any, Array, Array]
+"""A value, its gradient and its Hessian."""
 
 
 class Climb(NamedTuple):
-    """Where each climb ended. The value and the Hessian are from just before the last step."""
+    """Where a climb ended. The value and the Hessian are from just before the last step."""
 
     point: Array
-    value: Array
+    value: Any
     hessian: Array
-    converged: Array
+    converged: Any
 
 
 def climb(
-    objective: Objective,
+    objective: Callable[..., Derivatives],
     start: Array,
     longest_step: Any = np.inf,
     steps: int = 200,
-    give_up: Callable[[Array, Array], Array] | None = None,
+    give_up: Callable[..., Any] | None = None,
     final_gain: float = FINAL_GAIN,
 ) -> Climb:
-    """Climb from each row of `start` to a peak. Call it with numpy's warnings off.
+    """Climb to a peak from `start`, or from each of its rows. Call it with numpy's warnings off.
 
-    `longest_step` caps a step in each coordinate: set it for logs and log-odds, where a quadratic
-    is a poor guide far away. `give_up` (points, rows) ends a climb early. A climb has converged
-    only where the surface curves down in every direction and the next step is negligible.
+    `objective` takes a point. In a batch it takes the points that are still climbing, and their
+    rows. `give_up` takes the same, and ends a climb early. `longest_step` caps a step in each
+    coordinate: set it for logs and log-odds, where a quadratic is a poor guide far away.
+
+    A climb has converged only where the surface curves down in every direction and the next step
+    is negligible.
     """
-    count, size = start.shape
-    # A single climb drops the batch's axis, because numpy is far quicker on scalars.
-    single = count == 1
+    single = start.ndim == 1  # then the bookkeeping is in scalars, which are far quicker
     some: Callable[[Any], Any] = bool if single else np.count_nonzero
-    capped = longest_step < np.inf
-    least_curvature, any_capped = LEAST_CURVATURE * capped, np.count_nonzero(capped)
-    ended: list[tuple[Array, ...]] = []
-    rows, point = np.arange(count), (start[0] if single else start)
+    dot: Callable[..., Any] = np.ndarray.dot if single else np.vecdot
+    least_curvature = LEAST_CURVATURE * (longest_step < np.inf)
+    rows = None if single else np.arange(len(start))
+    point = trial = start
     step: Any = 0.0
     value: Any = -np.inf
-    lowest_accepted, gain = value, -value
-    own: Any = 0.0 if single else np.zeros(count)  # the least share of curvature that is one's own
+    floor, gain = value, -value  # the lowest value that counts as no fall, and the last gain
+    own: Any = 0.0 if single else np.zeros(len(start))
+    ended: list[tuple[Array, ...]] = []
     for remaining in reversed(range(steps)):
-        trial = point + step
-        new_value, gradient, hessian = objective(trial.reshape(-1, size), rows)
-        if single:
-            new_value, gradient, hessian = new_value[0], gradient[0], hessian[0]
+        new_value, gradient, hessian = objective(trial) if single else objective(trial, rows)
         new_step, concave, pivots = _newton_step(gradient, hessian, least_curvature)
-        new_gain = np.vecdot(gradient, new_step)
-        improved = (new_value >= lowest_accepted) & (abs(new_value + new_gain) < np.inf)
-        allowance = ROUNDING * (1 + abs(new_value))
+        new_gain = dot(gradient, new_step)
+        improved = (abs(new_value + new_gain) < np.inf) & (new_value >= floor)
+        new_floor = new_value - ROUNDING * (1 + abs(new_value))
 
-        near = new_gain < max(NEAR_GAIN, final_gain)
-        converged = finished = near
+        converged = finished = near = new_gain < max(NEAR_GAIN, final_gain)
         if some(near):
-            only_rounding_left = new_gain > 0.9 * gain
-            short = (abs(new_step) < SHORT_STEP * (1 + abs(trial))).all(-1)
-            near = near & concave & (short | (final_gain > NEAR_GAIN))
+            near = near & concave
+            if final_gain <= NEAR_GAIN:
+                near = near & _everywhere(abs(new_step) < SHORT_STEP * (1 + abs(trial)))
             # Beside a curved ridge, what is left of the gradient lends a curvature that varies.
-            new_own = (pivots / -hessian.diagonal(0, -2, -1)).min(-1)
-            is_steady = (new_own > NEARLY_RIDGE) | (abs(new_own - own) < 0.01 * own)
-            converged = improved & near & is_steady & ((new_gain < final_gain) | only_rounding_left)
+            last_own, own = own, _own_curvature(pivots, hessian)
+            steady = (own > NEARLY_RIDGE) | (abs(own - last_own) < STEADY * last_own)
+            settled = (new_gain < final_gain) | (new_gain > NO_PROGRESS * gain)
+            converged = improved & near & steady & settled
             finished = converged | (improved & ~near & (new_gain < NO_GAIN))
-            own = new_own
-            allowance = allowance + NEAR_GAIN * near
-        if any_capped and np.count_nonzero(abs(new_step) > longest_step):
+            new_floor = new_floor - NEAR_GAIN * near
+        if np.count_nonzero(abs(new_step) > longest_step):
             new_step = new_step / (abs(new_step) / longest_step).max(-1, keepdims=True, initial=1)
-        new_lowest = new_value - allowance
 
         if some(worse := ~improved):  # go back, and try a quarter of the step
             trial = np.where(worse[..., None], point, trial)
             new_step = np.where(worse[..., None], step / 4, new_step)
-            new_value = np.where(worse, value, new_value)
-            new_lowest = np.where(worse, lowest_accepted, new_lowest)
-            new_gain = np.where(worse, gain, new_gain)
-            finished = finished | (worse & (trial + new_step == trial).all(-1))
-        point, step, value, lowest_accepted, gain = trial, new_step, new_value, new_lowest, new_gain
+            new_value = np.where(worse, value, new_value)[()]
+            new_floor = np.where(worse, floor, new_floor)[()]
+            new_gain = np.where(worse, gain, new_gain)[()]
+            finished = finished | (worse & _everywhere(trial + new_step == trial))
+        point, step, value, floor, gain = trial, new_step, new_value, new_floor, new_gain
+        trial = point + step
 
         if give_up is not None:
-            finished = finished | give_up(point.reshape(-1, size), rows).reshape(finished.shape)
-        if single and (finished or not remaining):
-            end = point + step if converged else point
-            return Climb(end[None], np.array([value]), hessian[None], np.array([converged]))
-        if some(finished := finished | (not remaining)):
-            end = np.where(converged[:, None], point + step, point)
-            ended.append(tuple(each[finished] for each in (rows, end, value, hessian, converged)))
-            rows, point, step, value, lowest_accepted, gain, own = (
-                each[~finished] for each in (rows, point, step, value, lowest_accepted, gain, own)
-            )
-            if not len(rows):
+            finished = finished | (give_up(point) if single else give_up(point, rows))
+        if rows is None:
+            if finished or not remaining:
+                return Climb(trial if converged else point, value, hessian, converged)
+        elif some(finished := finished | (not remaining)):
+            end = np.where(converged[:, None], trial, point)
+            done, going = np.flatnonzero(finished), np.flatnonzero(~finished)
+            ended.append(_take(done, rows, end, value, hessian, converged))
+            if not len(going):
                 break
+            rows, point, step, trial = _take(going, rows, point, step, trial)
+            value, floor, gain, own = _take(going, value, floor, gain, own)
     order, *results = map(np.concatenate, zip(*ended, strict=True))
-    order = order.argsort()
-    return Climb(*(each[order] for each in results))
+    return Climb(*_take(order.argsort(kind="stable"), *results))
+
+
+def _take(rows: Array, *arrays: Array) -> tuple[Array, ...]:
+    return tuple(each.take(rows, 0) for each in arrays)
+
+
+def _everywhere(holds: Array) -> Any:
+    """Whether it holds in all of a point's coordinates. numpy's `all` is slow on a short axis."""
+    return np.True_ & all(holds.tolist()) if holds.ndim == 1 else holds.T.copy().all(0)
+
+
+def _own_curvature(pivots: Array, hessian: Array) -> Any:
+    """The least share of a coordinate's curvature that those before it do not account for."""
+    shares = pivots / -hessian.diagonal(0, -2, -1)
+    return shares[shares.argmin()] if shares.ndim == 1 else shares.T.copy().min(0)
 
 
 def _newton_step(gradient: Array, hessian: Array, least_curvature: Any) -> tuple[Any, ...]:
     """Newton's step where the surface is concave, and elsewhere a step that still goes uphill."""
-    step, pivots = solve(-hessian, gradient[..., None])
-    step, concave, curved = step[..., 0], np.True_, pivots > least_curvature
+    step, pivots = solve(-hessian, gradient)
+    concave, curved = np.True_, pivots > least_curvature
     if np.count_nonzero(curved) < curved.size:
         concave = curved.all(-1)
         other = ~concave & np.isfinite(hessian).all((-2, -1))
@@ -151,18 +167,20 @@ def solve(matrix: Array, right: Array) -> tuple[Array, Array]:
 
     The pivots are all positive exactly when the matrix is positive definite.
     """
-    size = matrix.shape[-1]
     if matrix.ndim == 2:
         return _solve_one(matrix, right)
     # numpy's own routine refuses a whole batch for one singular matrix, and is slower.
-    table = np.concatenate([matrix, right], axis=2).transpose(1, 2, 0).copy()
-    pivots = np.empty((size, len(matrix)))
+    count, size = matrix.shape[:2]
+    table = np.empty((size, size + right[0].size // size, count))
+    table[:, :size] = matrix.transpose(1, 2, 0)
+    table[:, size:] = right.reshape(count, size, -1).transpose(1, 2, 0)
+    pivots = np.empty((size, count))
     for index in range(size):
-        pivots[index] = table[index, index]
-        row = table[index] / pivots[index]
-        table -= table[:, index, None] * row
-        table[index] = row
-    return table[:, size:].transpose(2, 0, 1), pivots.T
+        pivots[index], rest = table[index, index], table[:, index + 1 :]
+        row = rest[index] / pivots[index]
+        rest -= table[:, index, None] * row
+        rest[index] = row
+    return table[:, size:].transpose(2, 0, 1).reshape(right.shape), pivots.T
 
 
 def _solve_one(matrix: Array, right: Array) -> tuple[Array, Array]:
@@ -174,10 +192,10 @@ def _solve_one(matrix: Array, right: Array) -> tuple[Array, Array]:
     elif len(matrix) == 1:
         return right / matrix[0, 0], matrix[0]
     else:
-        a, b, _b, d = matrix.ravel().tolist()
+        (a, b), (_b, d) = matrix.tolist()
         if a > 0 and (rest := d - b / a * b) > 0:
-            inverse = [[1 / a + b / a * (b / a) / rest, -b / a / rest], [-b / a / rest, 1 / rest]]
-            return np.dot(inverse, right), np.array([a, rest])
+            second = (right[1] - b / a * right[0]) / rest
+            return np.array([(right[0] - b * second) / a, second]), np.array([a, rest])
     return np.full(right.shape, np.nan), np.zeros(len(matrix))
 
 

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from mlecourse.estimation.newton import climb, identity, solve
+from mlecourse.estimation.newton import Derivatives, climb, identity, solve
 from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array, Params
 
 LONGEST_LOG_STEP = 2.0
 """The most that one Newton step may change a log or a log-odds."""
+LAST_STEPS = 8
+"""How many steps an estimate may be from its peak."""
 LEAST_INFORMATION = 1e-8
 """A direction with less than this share of the usual information is given this much."""
 LEVEL = 1e-10
@@ -25,25 +27,25 @@ class Surface(ABC):
     """The log-likelihood per observation, as a function of a step away from `origin`.
 
     A step is a vector that may be any size. It moves the parameter `free[i]` along the link of its
-    range, by `units[free[i]]` times entry i of `mixing @ step`. The origin may have many rows.
+    range, by `units[free[i]]` times entry i of `mixing @ step`.
     """
 
-    origin: Params
+    origin: Mapping[str, Any]
     free: tuple[str, ...]
     ranges: Mapping[str, Range]
     units: Mapping[str, Any]
     mixing: Array
     longest_step: Array
     """Finite for a coordinate that is a log or a log-odds."""
-    total: Array
+    total: Any
     """What the log-likelihood was divided by."""
 
     @abstractmethod
-    def __call__(self, steps: Array, rows: Array) -> tuple[Array, Array, Array]:
+    def __call__(self, step: Array) -> Derivatives:
         """The value (less any constant), the gradient and the Hessian, for `newton.climb`."""
 
     @abstractmethod
-    def loglik(self) -> Array:
+    def loglik(self) -> float:
         """The log-likelihood at the origin, with all its constants."""
 
     @abstractmethod
@@ -56,54 +58,45 @@ class Surface(ABC):
         return None
 
     def params(self, steps: Array) -> Params:
-        """The parameter values that steps lead to."""
-        moves = self.mixing @ steps.T
-        return self.origin | {
-            name: self.ranges[name].move(self.origin[name], self.units[name] * move)
-            for name, move in zip(self.free, moves, strict=True)
-        }
+        """The parameter values that a step leads to, or that each of several does."""
+        moves, found = self.mixing.dot(steps.T), dict(self.origin)
+        for place, name in enumerate(self.free):
+            found[name] = self.ranges[name].move(found[name], self.units[name] * moves[place])
+        return found
 
     def information(self) -> tuple[Array, Array]:
-        """The step to each row's peak, and the observed information there: nan if it is no peak.
+        """The step to the peak, and the observed information there: nan if it is no peak.
 
         The step is usually nothing. It makes up for the rounding of an estimate at a large offset.
         """
-        start = np.zeros((len(self.origin[self.free[0]]), len(self.longest_step)))
-        peak = climb(self, start, self.longest_step, steps=8)
-        return peak.point, peak.hessian * np.where(peak.converged, -self.total, np.nan)[
-            :, None, None
-        ]
+        peak = climb(self, np.zeros(len(self.longest_step)), self.longest_step, LAST_STEPS)
+        return peak.point, peak.hessian * (-self.total if peak.converged else np.nan)
 
     def covariance(self, sandwich: bool = False) -> tuple[Array, Array]:
-        """Each row's covariance, as units u and a matrix M: cov[i, j] = u[i] M[i, j] u[j].
+        """The covariance, as units u and a matrix M: cov[i, j] = u[i] M[i, j] u[j].
 
         Kept apart, they give a standard error even where its square is too large for a double.
         """
-        steps, information = self.information()
-        count, size = steps.shape
-        if count == 1:
-            inverse = solve(information[0], identity(size))[0][None]
-        else:
-            inverse = solve(information, np.eye(size)[None].repeat(count, 0))[0]
+        step, information = self.information()
+        inverse = solve(information, identity(len(step)))[0]
         if sandwich:
-            inverse = inverse @ self.score_products(steps[0]) @ inverse
-        units = np.empty((count, len(self.free)))
-        for place, name in enumerate(self.free):
-            units[:, place] = self.ranges[name].slope(self.origin[name]) * self.units[name]
-        return units, self.mixing @ inverse @ self.mixing.T
+            inverse = inverse @ self.score_products(step) @ inverse
+        return np.array(self.slopes()), self.mixing.dot(inverse).dot(self.mixing.T)
 
-    # The rest is for a surface of one row.
+    def slopes(self) -> list[Any]:
+        """How far each free parameter goes, per unit of its entry in `mixing @ step`."""
+        return [self.ranges[name].slope(self.origin[name]) * self.units[name] for name in self.free]
 
     @cached_property
     def _at_origin(self) -> tuple[float, Array]:
         """What the surface's value lacks of the log-likelihood, and the information."""
-        value, _gradient, hessian = self(np.zeros((1, len(self.longest_step))), np.zeros(1, int))
-        return float(self.loglik()[0] - self.total[0] * value[0]), -self.total[0] * hessian[0]
+        value, _gradient, hessian = self(np.zeros(len(self.longest_step)))
+        return float(self.loglik() - self.total * value), -self.total * hessian
 
     def loglik_at(self, step: Array) -> tuple[float, Array]:
         """The log-likelihood after a step, with all its constants, and its gradient."""
-        value, gradient, _hessian = self(step[None], np.zeros(1, int))
-        return self._at_origin[0] + self.total[0] * value[0], self.total[0] * gradient[0]
+        value, gradient, _hessian = self(step)
+        return self._at_origin[0] + self.total * value, self.total * gradient
 
     @cached_property
     def axes(self) -> Array:
@@ -111,7 +104,7 @@ class Surface(ABC):
         information = self._at_origin[1].copy()
         diagonal = np.abs(information.diagonal())
         is_log = self.longest_step < np.inf  # there, an axis is at most 1 long
-        diagonal = np.where(diagonal > 0, np.maximum(diagonal, is_log), self.total[0])
+        diagonal = np.where(diagonal > 0, np.maximum(diagonal, is_log), self.total)
         np.fill_diagonal(information, diagonal)
         units = np.sqrt(diagonal)
         curvatures, axes = np.linalg.eigh(information / units / units[:, None])
@@ -124,28 +117,28 @@ class Surface(ABC):
         along = self.mixing[self.free.index(name)] @ self.axes
         turned = self.axes @ np.linalg.qr(along[:, None], "complete")[0]
         first, others = turned[:, 0], turned[:, 1:]
-        per_step = np.ravel(self.units[name])[0] * self.mixing[self.free.index(name)] @ first
-        link, row = self.ranges[name].link, np.zeros(1, int)
+        per_step = self.units[name] * self.mixing[self.free.index(name)] @ first
+        link = self.ranges[name].link
 
         def best_others(distance: float, halvings: int = 12) -> tuple[Array, float]:
-            def objective(points: Array, _rows: Array) -> tuple[Array, Array, Array]:
-                value, gradient, hessian = self(distance * first + points @ others.T, row)
+            def objective(point: Array) -> Derivatives:
+                value, gradient, hessian = self(distance * first + others @ point)
                 return value, gradient @ others, others.T @ hessian @ others
 
-            start = np.zeros((1, others.shape[1]))
+            start = np.zeros(others.shape[1])
             found = climb(objective, start, max(abs(distance), 1.0), steps=50)
-            if not found.converged[0] and halvings and abs(distance) > 4:  # go by stages
+            if not found.converged and halvings and abs(distance) > 4:  # go by stages
                 start = 2 * best_others(distance / 2, halvings - 1)[0]
                 again = climb(objective, start, abs(distance), steps=50)
-                found = again if again.value[0] > found.value[0] else found
-            return found.point, found.value[0]
+                found = again if again.value > found.value else found
+            return found.point, found.value
 
         def height(value: float) -> float:
-            distance = (link(value) - link(self.origin[name][0])) / per_step
+            distance = (link(value) - link(self.origin[name])) / per_step
             if others.size:
                 point, best = best_others(distance)
-                found = self._at_origin[0] + self.total[0] * best
-                if self.walls and self.clearance(distance * first + others @ point[0]).min() < 0:
+                found = self._at_origin[0] + self.total * best
+                if self.walls and self.clearance(distance * first + others @ point).min() < 0:
                     found = self._best_within_walls(distance * first, others)
             else:
                 found = self.loglik_at(distance * first)[0]

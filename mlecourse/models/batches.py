@@ -21,7 +21,7 @@ from mlecourse.models.kaplan_meier import kaplan_meier
 from mlecourse.models.profiles import family_limits
 from mlecourse.models.search import maximise
 from mlecourse.models.simulation import draw, with_progress
-from mlecourse.models.surface import FamilySurface, as_rows, log_likelihood, row_blocks
+from mlecourse.models.surface import Surfaces, as_rows, log_likelihood, row_blocks
 
 
 def fit_many(
@@ -139,10 +139,8 @@ class Fits(Estimates):
             smooth = (self.status[block] == "estimate") & has_frequencies(sample)
             if not family.irregular:
                 smooth &= ~(family.recipe.ties(sample, as_rows(self.fixed)) & sample.complete_rows)
-            units, matrix = FamilySurface(family, sample, params, regular).covariance()
-            errors = np.abs(units) * np.sqrt(matrix.diagonal(axis1=1, axis2=2))
-            for name, column in zip(regular, errors.T, strict=True):
-                found[name][block] = np.where(smooth, column, np.nan)
+            for name, errors in Surfaces(family, sample, params, regular).standard_errors().items():
+                found[name][block] = np.where(smooth, errors, np.nan)
         return found
 
     def interval(

@@ -10,6 +10,7 @@ import numpy as np
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
 from mlecourse.estimation.likelihood import Likelihood, Nesting, Peak
+from mlecourse.estimation.newton import Derivatives
 from mlecourse.estimation.surface import Surface
 from mlecourse.families.functions import special
 from mlecourse.families.observations import check_labels, check_not_table, check_weights
@@ -17,7 +18,6 @@ from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array, Sample
 from mlecourse.families.validation import as_numbers
 from mlecourse.language import _
-from mlecourse.models.surface import as_rows
 
 MAX_LABELS = 1000
 PROBABILITY = Range(0.0, 1.0, True, True)
@@ -183,8 +183,8 @@ class _Shares(Surface):
         self.room = 1 - sum(peak.fixed.values())
         inside = np.maximum(self.counts, 0.1)  # a label never seen needs room to move
         self.shares = inside / inside.sum()
-        self.origin = as_rows(peak.params | dict(zip(self.free, self.room * self.shares)))
-        self.total = np.array([self.counts.sum() or 1.0])
+        self.origin = peak.params | dict(zip(self.free, self.room * self.shares))
+        self.total = self.counts.sum() or 1.0
         best = special().xlogy(self.counts, self.counts / self.total).sum()
         self.height = top - best + self.counts @ np.log(self.shares)
         self.logs = np.delete(np.eye(len(self.free)), self.counts.argmax(), axis=1)
@@ -200,16 +200,18 @@ class _Shares(Surface):
         return np.asarray(special().softmax(np.log(self.shares) + steps @ self.logs.T, axis=-1))
 
     def params(self, steps: Array) -> dict[str, Array]:
-        return self.origin | dict(zip(self.free, self.room * self._shares(steps).T, strict=True))
+        return {**self.origin} | dict(
+            zip(self.free, self.room * self._shares(steps).T, strict=True)
+        )
 
-    def __call__(self, steps: Array, rows: Array) -> tuple[Array, Array, Array]:
-        shares, seen = self._shares(steps[0]), self.counts / self.total
+    def __call__(self, step: Array) -> Derivatives:
+        shares, seen = self._shares(step), self.counts / self.total
         hessian = -self.logs.T @ self._spread(shares) @ self.logs
-        return np.array([seen @ np.log(shares)]), ((seen - shares) @ self.logs)[None], hessian[None]
+        return seen @ np.log(shares), (seen - shares) @ self.logs, hessian
 
-    def loglik(self) -> Array:
-        return np.array([self.height])
+    def loglik(self) -> float:
+        return float(self.height)
 
     def score_products(self, step: Array) -> Array:
         """The information again, since this model cannot be wrong."""
-        return np.asarray(-self.total[0] * self(step[None], np.zeros(1, int))[2][0])
+        return np.asarray(-self.total * self(step)[2])

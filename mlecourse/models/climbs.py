@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from mlecourse.estimation.newton import climb, solve
+from mlecourse.estimation.newton import solve
 from mlecourse.families import Family
 from mlecourse.families.recipe import Starts
 from mlecourse.families.sample import Array, Params, Sample
-from mlecourse.models.surface import FamilySurface, log_likelihood, pick, row_blocks
+from mlecourse.models.surface import Surfaces, log_likelihood, pick, row_blocks
 
 SAME_HEIGHT = 1e-11
 """Climbs whose log-likelihoods differ by less than this, relative to their size, tie."""
@@ -81,16 +81,12 @@ def climb_from(
     for block in blocks:
         part = sample if whole else sample.rows(rows[block])
         for _attempt in range(2):
-            surface = FamilySurface(family, part, pick(params, block), unknown)
-            start, give_up = (
-                np.zeros((surface.count, len(unknown))),
-                _past(bounds, surface, rows[block]),
-            )
-            ends = climb(surface, start, surface.longest_step, steps, give_up)
+            surface = Surfaces(family, part, pick(params, block), unknown)
+            ends = surface.climb(steps, _past(bounds, surface, rows[block]))
             moved = surface.params(ends.point)
             for name in unknown:
                 params[name][block] = moved[name]
-            far = (np.abs(ends.point) > FAR_LOG_STEP) @ (surface.longest_step < np.inf)
+            far = (np.abs(ends.point) > FAR_LOG_STEP) @ (surface.layout.longest_step < np.inf)
             if not (ends.converged & far).any():
                 break
         height[block] = (ends.value + surface.log_jacobian) * part.total
@@ -113,13 +109,13 @@ def climb_from(
         maxima.params[name][rows[best]] = params[name][best]
 
 
-def _past(bounds: Bounds, surface: FamilySurface, rows: Array) -> Callable[..., Array] | None:
+def _past(bounds: Bounds, surface: Surfaces, rows: Array) -> Callable[..., Array] | None:
     if not bounds:
         return None
     ((name, limits),) = bounds.items()
     place = surface.free.index(name)
     low, high = (np.log(end[rows] / surface.origin[name]) for end in limits)
-    return lambda point, active: (point[:, place] < low[active]) | (point[:, place] > high[active])
+    return lambda point, rows: (point.T[place] < low[rows]) | (point.T[place] > high[rows])
 
 
 def _highest(rows: Array, height: Array, converged: Array, count: int) -> tuple[Array, Array]:

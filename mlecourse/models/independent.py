@@ -132,7 +132,7 @@ class Independent(Likelihood):
             if span.at_edge(value):  # start from a plausible value that has room to move
                 inner = next(end for end in self.limits(peak, name, np.nan, 0.3) if end != value)
                 inside[name] = span.middle if span.at_edge(inner) else inner
-        return FamilySurface(self.family, self.sample, as_rows(inside), free)
+        return FamilySurface(self.family, self.sample, inside, free)
 
     def resampled(self, rng: np.random.Generator) -> "Independent":
         return Independent(self.family, batches.resample(self.sample, rng, 1))

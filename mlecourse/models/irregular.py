@@ -11,7 +11,7 @@ from mlecourse.families.own.guessing import best_guesses, evaluate
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.models.climbs import SAME_HEIGHT, Maxima, climb_from
 from mlecourse.models.scanning import LEVEL, Maximise, scan
-from mlecourse.models.surface import FamilySurface, log_likelihood, pick
+from mlecourse.models.surface import Surfaces, log_likelihood, pick
 
 TEST_DROPS = (1e-6, 1e-9)
 """A peak must fall by one of these, per observation, about as its curvature predicts."""
@@ -68,7 +68,7 @@ def _confirm(
     (rows,) = np.nonzero(maxima.found)
     for drop in TEST_DROPS:
         if len(rows):
-            surface = FamilySurface(family, sample.rows(rows), pick(maxima.params, rows), unknown)
+            surface = Surfaces(family, sample.rows(rows), pick(maxima.params, rows), unknown)
             rows = rows[~_falls_as_predicted(surface, drop)]
     maxima.found[rows] = False
     if maxima.higher is not None:
@@ -82,7 +82,7 @@ def _confirm(
             _try_edge(maximise, family, sample, fixed, name, side, maxima)
 
 
-def _falls_as_predicted(surface: FamilySurface, drop: float) -> Array:
+def _falls_as_predicted(surface: Surfaces, drop: float) -> Array:
     """Whether each row is a peak. A flat point of inflection is not, nor is rounding error."""
     rows, size = np.arange(surface.count), len(surface.free)
     top, _gradient, hessian = surface(np.zeros((len(rows), size)), rows)

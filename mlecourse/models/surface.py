@@ -1,20 +1,25 @@
 """A family's log-likelihood for a batch of samples, and its shape around given values."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlecourse.estimation.surface import LONGEST_LOG_STEP, Surface
+from mlecourse.estimation.newton import Climb, Derivatives, climb, solve
+from mlecourse.estimation.surface import LAST_STEPS, LONGEST_LOG_STEP, Surface
 from mlecourse.families import Family, get_family, terms
+from mlecourse.families.recipe import Standard
 from mlecourse.families.sample import Array, Params, Sample
 
 BLOCK = 8192
 """Values handled at once: few enough for every temporary array to stay in the cache."""
 ROWS_AT_ONCE = 2**17
 """How many values' worth of rows go through a calculation together. It bounds memory."""
+FEW = 3
+"""So few climbs are quicker one after another, in scalars, than as a batch."""
 JUST_INSIDE = 1e-15
+Kernel = Callable[..., list[Any]]
 
 
 def row_blocks(count: int, width: int) -> list[slice]:
@@ -54,7 +59,7 @@ def log_likelihood(family: Family, sample: Sample, params: Params) -> Array:
 
 
 def _one_block(family: Family, sample: Sample, params: Params) -> Array:
-    found = FamilySurface(family, sample, params).loglik()
+    found = Surfaces(family, sample, params).loglik()
     if not np.isfinite(found).all():
         found = _at_edges(family, sample, params, found)
     if support := moving_support(family, params):
@@ -78,102 +83,179 @@ def _at_edges(family: Family, sample: Sample, params: Params, found: Array) -> A
             - JUST_INSIDE * (values == family.ranges[name].high)
             for name, values in params.items()
         }
-        found = np.where(np.isnan(found), FamilySurface(family, sample, inside).loglik(), found)
+        found = np.where(np.isnan(found), Surfaces(family, sample, inside).loglik(), found)
     # What is left is inf - inf, from a density too small for a double or an impossible window.
     impossible = np.isnan(found) | ((found == np.inf) & (sample.window is not None))
     return np.where(impossible & ~np.isnan(sum(params.values())), -np.inf, found)
 
 
-class _Group(NamedTuple):
-    """Observations of one kind, ready for their kernel."""
+class _Group:
+    """Observations of one kind, in the form's units. Each sample runs down a column of x."""
 
-    kind: str
-    x: Array
-    weights: Array
-    """These add up to the group's share of its row."""
-    extras: Array
+    def __init__(self, kind: str, standard: Standard, x: Array, share: Any, count: int) -> None:
+        self.kind, self.x, self.size = kind, x.mT, x.shape[-1]
+        self.shares, *self.extras = _for_each_row([share, *standard.extras], count)
+        sample = standard.sample
+        self.weights = None if sample.weights is None else sample.weights.T / sample.total
+        self.equal_weights = np.full(min(self.size, BLOCK), 1 / self.size)
+
+    def one_row(self, kernel: Kernel, row: int, values: list[Any]) -> Any:
+        """The group's part in the mean of each of the kernel's outputs."""
+        if not self.shares[row]:
+            return 0.0
+        x = self.x[..., row % self.x.shape[-1]]
+        arguments = [each[row] for each in self.extras] + values
+        if self.weights is None and self.size <= BLOCK:
+            return self.shares[row] * np.array(kernel(self.equal_weights.dot, 1.0, x, *arguments))
+        means = 0.0
+        for top in range(0, self.size, BLOCK):
+            if self.weights is None:
+                weights = self.equal_weights[: self.size - top]
+            else:
+                weights = self.weights[top : top + BLOCK, row % self.weights.shape[1]]
+            block = x[..., top : top + BLOCK]
+            means += np.array(kernel(weights.dot, weights.sum(), block, *arguments))
+        return self.shares[row] * means
+
+    def many_rows(self, kernel: Kernel, rows: Array, values: list[Any], means: Array) -> None:
+        """Add the same to `means`, which has a column for each of the rows."""
+        if 2 * self.size > BLOCK:
+            for place, row in enumerate(rows.tolist()):
+                means[:, place] += self.one_row(kernel, row, [each[place] for each in values])
+            return
+        arguments, step = [each[rows] for each in self.extras] + values, BLOCK // self.size
+        found = np.empty(means.shape)
+        for left in range(0, len(rows), step):
+            part = slice(left, left + step)
+            x = _columns(self.x, rows[part])
+            if step > self.size:  # numpy is quickest when the longer axis is the one in a run
+                x = np.ascontiguousarray(x)
+            if self.weights is None:
+                total: Any = self.equal_weights.dot
+            else:
+                total = functools.partial(np.vecdot, _columns(self.weights, rows[part]), axis=0)
+            outputs = kernel(total, 1.0, x, *(each[part] for each in arguments))
+            for place, output in enumerate(outputs):
+                found[place, part] = output
+        shares = self.shares[rows]
+        means += np.where(shares == 0, 0.0, shares * found)
 
 
-class FamilySurface(Surface):
-    """The data is centred and scaled for `params` first, so a step of 1 is large in any units."""
+def _columns(table: Array, rows: Array) -> Array:
+    return table if table.shape[-1] == 1 else table.mT.take(rows, -2).mT
+
+
+def _for_each_row(columns: Sequence[Any], count: int) -> list[Array]:
+    table = np.empty((len(columns), count))
+    for place, values in enumerate(columns):
+        table[place] = values
+    return [table[place] for place in range(len(columns))]
+
+
+class Surfaces:
+    """A family's log-likelihood per observation around `params`, for each row of a batch.
+
+    The data is centred and scaled for `params` first, so a step of 1 is large in any units.
+    """
 
     def __init__(self, family: Family, sample: Sample, params: Params, free: Sequence[str] = ()):
         self.family, self.form, self.sample = family, family.recipe.form, sample
         self.origin = {name: params[name] for name in family.names}
-        self.free, self.ranges = tuple(free), family.ranges
+        self.free, self.layout = free, _layout(family, tuple(free))
         self.count = max(len(sample), *map(len, params.values()))
-        self.total = sample.total
         self.log_jacobian: Any = 0.0
         self.groups = []
         support = moving_support(family, params)
         for kind, _columns, bounds, share in terms.groups(sample):
             standard, x = terms.standardise(self.form, bounds, self.origin, support)
-            part, shares = standard.sample, np.asarray(share).reshape(-1, 1)
-            if part.weights is None:
-                weights = (shares / x.shape[-1]).repeat(x.shape[-1], 1)
-            else:
-                weights = part.weights * (shares / part.total[:, None])
-            self.groups.append(_Group(kind, x, weights, self._table(standard.extras)))
+            self.groups.append(_Group(kind, standard, x, share, self.count))
             if kind == "exact":
                 self.log_jacobian = share * standard.log_jacobian
-        self.values = self._table(standard.values)
+        self.values = _for_each_row(standard.values, self.count)
         self.units = dict(zip(family.names, standard.units, strict=True))
-        self.layout = _layout(family, self.free)
-        self.mixing, self.longest_step = self.layout.mixing, self.layout.longest_step
-
-    def _table(self, columns: Sequence[Any]) -> Array:
-        table = np.empty((len(columns), self.count))
-        for place, values in enumerate(columns):
-            table[place] = values
-        return table
 
     def loglik(self) -> Array:
-        means = self._sums(self.values, np.arange(self.count), False)[0]
-        return np.asarray((means + self.log_jacobian) * self.total)
+        """At the origin, with all its constants."""
+        rows = 0 if self.count == 1 else np.arange(self.count)
+        means = self._means(rows, [each[rows] for each in self.values], derivatives=False)
+        return np.asarray((means[0] + self.log_jacobian) * self.sample.total)
 
-    def __call__(self, steps: Array, rows: Array) -> tuple[Array, Array, Array]:
-        values, layout, size = self.values[:, rows], self.layout, len(self.free)
-        moves = layout.basis @ steps.T
+    def __call__(self, steps: Array, rows: int | Array = 0) -> Derivatives:
+        """After a step in one row, or in each of several."""
+        layout, size = self.layout, len(self.free)
+        values, moves = [each[rows] for each in self.values], layout.basis.dot(steps.T)
         for place, span in layout.moving:
             values[place] = span.move(values[place], moves[place])
-        sums = self._sums(values, rows, True)
-        found = sums[layout.outputs].T
-        found = found if layout.chain_rule is None else found @ layout.chain_rule
-        return sums[0], found[:, :size], found[:, size:].reshape(len(rows), size, size)
+        means = self._means(rows, values, derivatives=True)
+        found = means[layout.outputs].T
+        if layout.chain_rule is not None:
+            found = found.dot(layout.chain_rule)
+        return means[0], found[..., :size], found[..., size:].reshape(*steps.shape, size)
 
-    def _sums(self, values: Array, rows: Array, derivatives: bool) -> Array:
-        """Each row's mean of the kernel's outputs."""
-        size = len(self.layout.basis)
-        sums = np.zeros((1 + derivatives * size * (size + 3) // 2, len(rows)))
-        for kind, x, weights, extras in self.groups:
-            kernel = terms.kernel(self.form, kind, derivatives)
-            arguments = np.vstack([extras[:, rows], values]) if len(extras) else values
-            width, samples = x.shape[-1], x.shape[-2]
-            if 2 * width > BLOCK or len(rows) == 1:  # numpy's scalars are far quicker than arrays
-                for place, row in enumerate(rows.tolist()):
-                    for left in range(0, width, BLOCK):
-                        w = weights[row % len(weights), left : left + BLOCK]
-                        if share := w.sum():
-                            block = x[..., row % samples, left : left + BLOCK]
-                            sums[:, place] += kernel(w.dot, share, block, *arguments[:, place])
-                continue
-            for top in range(0, len(rows), BLOCK // width):
-                part = slice(top, top + BLOCK // width)
-                w = weights if len(weights) == 1 else weights[rows[part]]
-                block = x if samples == 1 else x[..., rows[part], :]
-                share = w.sum(1, keepdims=True)
-                total = functools.partial(np.vecdot, w, keepdims=True)
-                found = kernel(total, share, block, *arguments[:, part, None])
-                present = True if share.all() else share != 0
-                for output, value in zip(sums[:, part, None], found, strict=True):
-                    np.add(output, value, out=output, where=present)
-        return sums
+    def climb(self, steps: int, give_up: Callable[..., Any] | None = None) -> Climb:
+        """From the origin of every row."""
+        start, longest = np.zeros((self.count, len(self.free))), self.layout.longest_step
+        if self.count > FEW:
+            return climb(self, start, longest, steps, give_up)
+        ends = []
+        for row in range(self.count):
+            stop = give_up and functools.partial(give_up, rows=row)
+            ends.append(climb(functools.partial(self, rows=row), start[row], longest, steps, stop))
+        return Climb(*map(np.array, zip(*ends)))
+
+    def params(self, steps: Array) -> Params:
+        """Where a step in each row takes the free parameters."""
+        moves, ranges = self.layout.mixing.dot(steps.T), self.family.ranges
+        return {
+            name: ranges[name].move(self.origin[name], self.units[name] * moves[place])
+            for place, name in enumerate(self.free)
+        }
+
+    def standard_errors(self) -> Params:
+        """In each row whose origin is a peak. The others get nan."""
+        peaks, mixing = self.climb(LAST_STEPS), self.layout.mixing
+        information = -peaks.hessian * self.sample.total[:, None, None]
+        solved = solve(information, np.broadcast_to(mixing.T, information.shape))[0]
+        variances = np.where(peaks.converged[:, None], np.vecdot(solved.mT, mixing), np.nan)
+        return {
+            name: np.abs(self.family.ranges[name].slope(self.origin[name]) * self.units[name]) * sd
+            for name, sd in zip(self.free, np.sqrt(variances.T), strict=True)
+        }
+
+    def _means(self, rows: int | Array, values: list[Any], derivatives: bool) -> Array:
+        """The mean of each of the kernel's outputs, in one row or in several."""
+        outputs = self.layout.output_count if derivatives else 1
+        means = np.zeros(outputs if isinstance(rows, int) else (outputs, len(rows)))
+        for group in self.groups:
+            kernel = terms.kernel(self.form, group.kind, derivatives)
+            if isinstance(rows, int):
+                means += group.one_row(kernel, rows, values)
+            else:
+                group.many_rows(kernel, rows, values, means)
+        return means
+
+
+class FamilySurface(Surface):
+    """One sample's surface."""
+
+    def __init__(self, family: Family, sample: Sample, params: dict[str, float], free: Any):
+        self.batch = batch = Surfaces(family, sample, as_rows(params), free)
+        self.origin, self.free, self.ranges = params, free, family.ranges
+        self.units = {name: np.asarray(unit).item() for name, unit in batch.units.items()}
+        self.mixing, self.longest_step = batch.layout.mixing, batch.layout.longest_step
+        self.total = sample.total[0]
+
+    def __call__(self, step: Array) -> Derivatives:
+        return self.batch(step)
+
+    def loglik(self) -> float:
+        return float(self.batch.loglik()[0])
 
     def score_products(self, step: Array) -> Array:
-        products = np.zeros((len(step), len(step)))
-        for block in row_blocks(self.sample.x.shape[1], 1):
-            part = self.sample[:, block]
-            each = FamilySurface(self.family, part.transposed(), self.origin, self.free)
+        products, batch = np.zeros((len(step), len(step))), self.batch
+        for block in row_blocks(batch.sample.x.shape[1], 1):
+            part = batch.sample[:, block]
+            each = Surfaces(batch.family, part.transposed(), batch.origin, self.free)
             scores = each(np.tile(step, (each.count, 1)), np.arange(each.count))[1]
             products += scores.T @ (scores if part.weights is None else scores * part.weights.T)
         return products
@@ -189,6 +271,7 @@ class _Layout(NamedTuple):
     mixing: Array
     outputs: Array
     """Which of the kernel's outputs make up the gradient and the Hessian."""
+    output_count: int
     chain_rule: Array | None
     longest_step: Array
 
@@ -210,4 +293,5 @@ def _layout(family: Family, free: tuple[str, ...]) -> _Layout:
     ranges = [*form.parameters.values()]
     longest = np.array([np.inf if ranges[place].is_free else LONGEST_LOG_STEP for place in places])
     moving = [(int(place), ranges[place]) for place in moved]
-    return _Layout(basis, moving, (to_family @ basis)[places], outputs, chain_rule, longest)
+    mixing, output_count = (to_family @ basis)[places], (len(names) + 1) * (len(names) + 2) // 2
+    return _Layout(basis, moving, mixing, outputs, output_count, chain_rule, longest)

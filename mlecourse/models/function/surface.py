@@ -6,7 +6,6 @@ from mlecourse.estimation.surface import Surface
 from mlecourse.families.sample import Array
 from mlecourse.models.function.calls import Calls
 from mlecourse.models.function.differences import Differences, Shape, sizes_of, total
-from mlecourse.models.surface import as_rows
 
 
 class FunctionSurface(Surface):
@@ -16,8 +15,8 @@ class FunctionSurface(Surface):
         self, calls: Calls, params: dict[str, float], free: tuple[str, ...], shape: Shape | None
     ):
         self.terms, self.point, self.is_log = calls.problem(params, list(free))
-        self.origin, self.free, self.ranges = as_rows(params), free, calls.ranges
-        self.units, self.total = dict.fromkeys(free, 1.0), np.ones(1)
+        self.origin, self.free, self.ranges = params, free, calls.ranges
+        self.units, self.total = dict.fromkeys(free, 1.0), 1.0
         self.longest_step = np.full(len(free), np.inf)
         if shape is None:  # there are corners or edges, so take each axis's length from far away
             sizes = sizes_of(self.point, self.is_log)
@@ -40,21 +39,21 @@ class FunctionSurface(Surface):
         point = self.point + self.mixing @ step
         return Differences(self.terms, point, self.terms(point), self.mixing, adapt=False)
 
-    def __call__(self, steps: Array, rows: Array) -> tuple[Array, Array, Array]:
-        near = self._near(steps[0])
+    def __call__(self, step: Array) -> tuple[float, Array, Array]:
+        near = self._near(step)
         shape = near.shape((1, -1))
-        return np.array([near.value]), shape.gradient[None], -shape.information[None]
+        return near.value, shape.gradient, -shape.information
 
     def loglik_at(self, step: Array) -> tuple[float, Array]:
         near = self._near(step)
         return near.value, near.shape(()).gradient
 
-    def loglik(self) -> Array:
-        return np.array([total(self.terms(self.point))])
+    def loglik(self) -> float:
+        return total(self.terms(self.point))
 
     def information(self) -> tuple[Array, Array]:
         assert self.shape is not None
-        return np.zeros((1, len(self.free))), self.shape.information[None]
+        return np.zeros(len(self.free)), self.shape.information
 
     def score_products(self, step: Array) -> Array:
         scores = self._near(step).scores()

@@ -24,7 +24,6 @@ from mlecourse.models.distribution import check_shares
 from mlecourse.models.independent import Independent
 from mlecourse.models.mixture.climbs import Tally, derivatives, em_step, scores
 from mlecourse.models.mixture.search import Found, search
-from mlecourse.models.surface import as_rows
 
 MAX_COMPONENTS, MAX_STARTS = 20, 1000
 RANGES = {"weight": Range(0.0, 1.0), "mu": Range(), "sigma": Range(0.0)}
@@ -200,8 +199,8 @@ class _MixtureSurface(Surface):
 
     def __init__(self, model: Mixture, peak: Peak) -> None:
         count, self.mixture = model.components, peak.solution.peak
-        self.data, self.top, self.total = model.data, model.loglik(peak), model.sample.total
-        self.origin, self.free = as_rows(peak.params), peak.free
+        self.data, self.top, self.total = model.data, model.loglik(peak), model.n
+        self.origin, self.free = peak.params, peak.free
         self.ranges = model.ranges | dict.fromkeys([*model.ranges][:count], Range())
         units = np.r_[np.ones(count), model.unit * self.mixture[2], np.ones(count)]
         self.units = dict(zip(model.ranges, units, strict=True))
@@ -240,20 +239,20 @@ class _MixtureSurface(Surface):
         moves[: len(weights)] = np.log1p(moves[: len(weights)] / weights)
         return moves, slopes
 
-    def __call__(self, steps: Array, rows: Array) -> tuple[Array, Array, Array]:
-        moves, slopes = self._in_logs(steps[0])
+    def __call__(self, step: Array) -> tuple[Array, Array, Array]:
+        moves, slopes = self._in_logs(step)
         value, gradient, hessian = derivatives(self.data, self.mixture[:, None], moves[None])
         weights = np.arange(self.mixture.shape[1])
         hessian[0, weights, weights] -= gradient[0, weights]
         chain = slopes[:, None] * self.spread
-        return value, gradient @ chain, chain.T @ hessian @ chain
+        return value[0], gradient[0] @ chain, chain.T @ hessian[0] @ chain
 
-    def loglik(self) -> Array:
-        return np.array([self.top])
+    def loglik(self) -> float:
+        return self.top
 
     def score_products(self, step: Array) -> Array:
         moves, slopes = self._in_logs(step)
         each = (slopes[:, None] * self.spread).T @ scores(
             self.data.x, self.mixture[:, None], moves[None]
         )[0][0]
-        return np.asarray(self.total[0] * (each * self.data.shares) @ each.T)
+        return np.asarray(self.total * (each * self.data.shares) @ each.T)

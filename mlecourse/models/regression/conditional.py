@@ -138,7 +138,7 @@ class Conditional(Likelihood):
             constants[self.limit] = origin[self.limit] = past_limit(inside) / 1000
             solution = inside
         estimated = [name for name in self.coefficients if name not in peak.fixed]
-        return RegressionSurface(solution, estimated, as_rows(origin), self.ranges)
+        return RegressionSurface(solution, estimated, origin, self.ranges)
 
     def profile(self, peak: Peak, name: str) -> Callable[[Array], Array]:
         if name not in self.irregular:

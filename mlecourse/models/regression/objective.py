@@ -157,23 +157,23 @@ class Objective:
 
         return found[0], [scaled(found[1 + p], i) for i, p in enumerate(self.places)], second
 
-    def __call__(self, steps: Array, _rows: Array) -> tuple[Array, Array, Array]:
-        self.last_step, width = steps[0], self.width
+    def __call__(self, step: Array) -> tuple[Any, Array, Array]:
+        self.last_step, width = step, self.width
         if self.on_link and self.size == width and len(self.blocks) == 1:
             # The usual small logistic or Poisson regression, which would be mostly bookkeeping
             _kind, _rows, z, x, weights, _extras, (eta, *others), *_rest = self.blocks[0]
             kernel = terms.kernel(self.form, "exact", True)
-            found = kernel(np.asarray, 1.0, x, eta + steps[0] @ z, *others)
+            found = kernel(np.asarray, 1.0, x, eta + step @ z, *others)
             weighted, curvatures = z * weights, found[self.hessian_places[0, 0]]
             return (
-                found[0][None] @ weights,
-                (weighted @ found[1])[None],
-                (weighted * curvatures @ z.T)[None],
+                found[0] @ weights,
+                weighted @ found[1],
+                weighted * curvatures @ z.T,
             )
         value, gradient = np.zeros(1), np.zeros((1, self.size))
         hessian = np.zeros((1, self.size, self.size))
         for block in self.blocks:
-            heights, scores, second = self._terms(block, steps[0])
+            heights, scores, second = self._terms(block, step)
             z, weights = block.z, block.weights
             value += np.dot(heights, weights).sum()
             gradient[0, :width] += z @ (scores[0] * weights)
@@ -185,7 +185,7 @@ class Objective:
                 row[width : width + i] += [(second(i, j + 1) * weights).sum() for j in range(i)]
         for i in range(width, self.size):
             hessian[0, :i, i] = hessian[0, i, :i]
-        return value, gradient, hessian
+        return value[0], gradient[0], hessian[0]
 
     def by_row(self, step: Array) -> tuple[Array, Array]:
         """Each row's score in eta and the constants, and its curvature in eta, unweighted."""

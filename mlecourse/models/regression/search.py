@@ -99,17 +99,17 @@ def _climb(start: Solution, steps: int, rough: bool) -> Solution:
     if (limit := family.recipe.limit) and limit.name in start.constants:
         place = width + [*start.constants].index(limit.name)
         furthest = np.log(1.01 * past_limit(start) / start.constants[limit.name])
-        give_up = lambda points, rows: points[:, place] > furthest
+        give_up = lambda point: point[place] > furthest
     settings = {"final_gain": ROUGH_GAIN} if rough else {}
-    zero = np.zeros((1, objective.size))
+    zero = np.zeros(objective.size)
     end = climb(objective, zero, objective.longest_step, steps, give_up, **settings)
-    step, hessian, found = end.point[0], end.hessian[0], bool(end.converged[0])
+    step, hessian, found = end.point, end.hessian, bool(end.converged)
     if found and not rough:
         last_move = np.abs((step - objective.last_step)[:width] @ start.design.z).max()
         found = last_move < SHORT_MOVE and independence(-hessian) > LEAST_INDEPENDENCE
         found = found and all(abs(move) < FAR_MOVE for move in step[width:].tolist())
         if found and last_move > NO_MOVE:
-            hessian = objective(end.point, np.zeros(1, int))[2][0]
+            hessian = objective(end.point)[2]
     on_eta, *units = objective.units
     constants = {
         name: float(family.ranges[name].move(value, unit * move))

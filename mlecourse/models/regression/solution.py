@@ -10,7 +10,7 @@ import numpy as np
 from mlecourse.estimation.surface import Surface
 from mlecourse.families import get_family
 from mlecourse.families.ranges import Range
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Sample
 from mlecourse.models.regression.design import Design
 from mlecourse.models.regression.objective import Objective, Response
 
@@ -65,7 +65,7 @@ class RegressionSurface(Surface):
         self,
         solution: Solution,
         coefficients: Sequence[str],
-        origin: Params,
+        origin: dict[str, float],
         ranges: dict[str, Range],
     ) -> None:
         self.solution, self.origin, self.ranges = solution, origin, ranges
@@ -92,24 +92,24 @@ class RegressionSurface(Surface):
         return self.objective.longest_step
 
     @cached_property
-    def total(self) -> Array:  # type: ignore[override]
-        return np.array([self.objective.total])
+    def total(self) -> float:
+        return self.objective.total
 
-    def __call__(self, steps: Array, rows: Array) -> tuple[Array, Array, Array]:
-        value, gradient, hessian = self.objective(steps * self._rescaling, rows)
+    def __call__(self, step: Array) -> tuple[Array, Array, Array]:
+        value, gradient, hessian = self.objective(step * self._rescaling)
         return (
             value,
             gradient * self._rescaling,
             hessian * np.outer(self._rescaling, self._rescaling),
         )
 
-    def loglik(self) -> Array:
-        return np.array([self.solution.loglik()])
+    def loglik(self) -> float:
+        return self.solution.loglik()
 
     def information(self) -> tuple[Array, Array]:
         if self.solution.information is None:
             return super().information()
-        return np.zeros((1, len(self.free))), self.solution.information[None]
+        return np.zeros(len(self.free)), self.solution.information
 
     def score_products(self, step: Array) -> Array:
         (on_eta, *others), _curvatures = self.objective.by_row(step * self._rescaling)

@@ -134,7 +134,7 @@ def _without_derivatives(start: Solution) -> Solution:
         return replace(start, point=start.point + on_eta * step[:width], constants=constants)
 
     def value(step: Array) -> float:
-        return float(objective.total * objective(step[None], np.zeros(1, int))[0][0])
+        return float(objective.total * objective(step)[0])
 
     step, found = simplex_search(value, np.zeros(objective.size), np.full(objective.size, 0.3))
     return replace(moved(step), found=found)
