@@ -22,7 +22,7 @@ class Observed:
         self.fit, self.label, self.discrete, sample = fit, fit.label, model.discrete, model.sample
         self.low, self.high, entry = -np.inf, np.inf, None
         if sample.window is not None:
-            entry, exit = sample.window[0].T
+            entry, exit = sample.window
             self.low, self.high = entry.min(), exit.max()
             if (exit != self.high).any() or (
                 self.high < np.inf and sample.censored is not None and sample.bounds is None
@@ -31,7 +31,7 @@ class Observed:
             entry = entry if (entry != self.low).any() else None
         self.edges = None
         if sample.bounds is not None:
-            low, high = np.clip(sample.bounds[0], self.low, self.high).T
+            low, high = np.clip(sample.bounds, self.low, self.high)
             self.edges = np.unique(np.r_[low, high])
             in_one_bin = np.searchsorted(self.edges, high) - np.searchsorted(self.edges, low) == 1
             if not (takes_bins and in_one_bin.all() and entry is None):

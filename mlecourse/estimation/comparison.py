@@ -159,12 +159,9 @@ def _same_data(first: Sample, second: Sample) -> bool:
     """Whether the same values were seen as often, in whatever order or layout."""
 
     def table(sample: Sample) -> tuple[Array, Array]:
-        keys = sample.intervals[0]
-        if sample.window is not None:
-            keys = np.hstack([keys, sample.window[0]])
+        keys = np.transpose([*sample.intervals, *(sample.window or ())])
         distinct, places = np.unique(keys, axis=0, return_inverse=True)
-        weights = None if sample.weights is None else sample.weights[0]
-        return distinct, np.bincount(places.ravel(), weights)
+        return distinct, np.bincount(places.ravel(), sample.weights)
 
     parts = ("x", "weights", "censored", "bounds", "window")
     if all(np.array_equal(getattr(first, part), getattr(second, part)) for part in parts):

@@ -110,7 +110,7 @@ class Fit(Peak, Shown):
         smooth = smooth and not set(free) & set(self.likelihood.entangled)
         units, matrix = np.full(len(free), nan), np.full((len(free), len(free)), nan)
         if regular and self.dimension and smooth and has_frequencies(self.sample):
-            found = self.likelihood.around(self, regular).covariance(sandwich)
+            found = self.likelihood.covariance(self, regular, sandwich)
             if regular == free:
                 return found
             places = [free.index(name) for name in regular]

@@ -87,7 +87,11 @@ class Likelihood(ABC):
 
     @property
     def n(self) -> float | None:
-        return None if self.sample is None else float(self.sample.total[0])
+        return None if self.sample is None else float(self.sample.total)
+
+    def covariance(self, peak: Peak, free: tuple[str, ...], sandwich: bool) -> tuple[Array, Array]:
+        """As `Surface.covariance` gives it."""
+        return self.around(peak, free).covariance(sandwich)
 
     def loglik(self, peak: Peak) -> float:
         return float(self.around(peak, peak.free).loglik())

@@ -157,19 +157,22 @@ class Family:
             replace(support, high=float(high.max)) if isinstance(high, sp.AccumBounds) else support
         )
 
-    @np.errstate(all="ignore")
     def support_given(self, fixed: Mapping[str, float]) -> Range:
         """The values that are possible for some choice of the parameters that are not `fixed`."""
         support = self.widest_support
         if fixed and self.support_moves:
-            low, high = self.support_at(
-                *(np.float64(fixed.get(name, np.nan)) for name in self.names)
-            )
+            values = [np.float64(fixed.get(name, np.nan)) for name in self.names]
+            with np.errstate(all="ignore"):
+                low, high = self.support_at(*values)
             if self.support.start.free_symbols and not np.isnan(low):
                 support = replace(support, low=float(low), has_low=True)
             if self.support.end.free_symbols and not np.isnan(high):
                 support = replace(support, high=float(high), has_high=True)
         return support
+
+    def moving_support(self, params: Mapping[str, Any]) -> tuple[Any, Any] | None:
+        """The ends of the support at these values, if the parameters move them."""
+        return self.support_at(*map(params.get, self.names)) if self.support_moves else None
 
     @cached_property
     def support_moves(self) -> bool:
@@ -183,12 +186,14 @@ class Family:
         return np.min(values, axis=0) < ON_CONDITION
 
     @cached_property
-    def in_gap(self) -> Callable[[Any], Any]:
+    def in_gap(self) -> Callable[[Any], Any] | None:
         """Which values have no probability under any parameters, as one that a table skips."""
-        cases = self.log_density.args if isinstance(self.log_density, sp.Piecewise) else ()
+        if not isinstance(self.log_density, sp.Piecewise):
+            return None
+        cases = self.log_density.args
         marks = sp.Piecewise(*((int(f == -sp.oo), where) for f, where in cases), (0, True))
         if marks.free_symbols != {self.variable}:
-            return lambda values: np.zeros(np.shape(values), bool)
+            return None
         compiled = sp.lambdify(self.variable, marks, [np], docstring_limit=0)
         return lambda values: compiled(values) == 1
 

@@ -1,10 +1,13 @@
 """Starts and refusals for the Cauchy and t families, whose likelihood can have many peaks."""
 
+from typing import Any
+
 import numpy as np
 
 from mlecourse.families.location_scale import plain_refusals
 from mlecourse.families.recipe import Refusals
-from mlecourse.families.sample import SAME_SHARE, Array, Params, Sample
+from mlecourse.families.rows import Array, Params, across, every, some, where
+from mlecourse.families.sample import SAME_SHARE, Sample
 from mlecourse.language import N_
 
 TOO_MANY_TIES = N_(
@@ -15,27 +18,27 @@ CLEARLY_LOWER = 1e-10
 """A stretch whose bound is this far below the best value seen cannot hold the peak."""
 
 
-def share_at(sample: Sample, value: Array) -> Array:
-    return sample.average((sample.x == value[:, None]).astype(float))
+def share_at(sample: Sample, value: Any) -> Any:
+    return sample.average(sample.x == across(value))
 
 
-def two_equal_groups(sample: Sample, df: Array | float, fixed: Params) -> Array:
+def two_equal_groups(sample: Sample, df: Any, fixed: Params) -> Any:
     """Where a Cauchy fits equally well all along a half-circle between two values."""
     lower, upper = sample.middle
     two = (lower == sample.low) & (upper == sample.high) & (lower < upper)
-    return np.asarray(two & (df == 1) & ("loc" not in fixed and "scale" not in fixed))
+    return two & (df == 1) & ("loc" not in fixed and "scale" not in fixed)
 
 
-def _last_event_wins(sample: Sample, df: Array | float, fixed: Params) -> Array:
+def _last_event_wins(sample: Sample, df: Any, fixed: Params) -> Any:
     """The same rule at the last event, against the other events and what is censored later."""
     assert sample.censored is not None
-    last = fixed.get("loc", np.where(sample.censored, -np.inf, sample.x).max(1))[:, None]
-    tied = sample.average(1.0 * (~sample.censored & (sample.x == last)))
-    others = sample.average(1.0 * np.where(sample.censored, sample.x > last, sample.x != last))
-    return np.asarray((tied > 0) & (tied > df * others + SAME_SHARE))
+    last = across(fixed.get("loc", np.where(sample.censored, -np.inf, sample.x).max(-1)))
+    tied = sample.average(~sample.censored & (sample.x == last))
+    others = sample.average(np.where(sample.censored, sample.x > last, sample.x != last))
+    return (tied > 0) & (tied > df * others + SAME_SHARE)
 
 
-def refusals(sample: Sample, df: Array | float, fixed: Params) -> Refusals:
+def refusals(sample: Sample, df: Any, fixed: Params) -> Refusals:
     """With df known, the scale has a maximum only if under df / (df + 1) of the values tie."""
     if "scale" in fixed:
         return ()
@@ -47,43 +50,46 @@ def refusals(sample: Sample, df: Array | float, fixed: Params) -> Refusals:
     most = df / (df + 1)
     if "loc" in fixed:
         suspects = [fixed["loc"]]
-    elif np.min(most) >= 0.5:
+    elif every(most >= 0.5):
         suspects = list(sample.middle)
     else:  # a tie that holds this share of the values covers one of these quantiles
         step = max(float(np.min(most)) * 0.99, 1 / max(sample.total.max(), 64))
-        suspects = list(sample.quantiles(np.arange(step / 2, 1, min(step, 1 / 2))).T)
-    tied = np.max([share_at(sample, value) for value in suspects], axis=0)
-    return [((tied >= most - SAME_SHARE) & ~two_equal_groups(sample, df, fixed), TOO_MANY_TIES)]
+        suspects = sample.quantiles(np.arange(step / 2, 1, min(step, 1 / 2)))
+    tied = np.False_
+    for value in suspects:
+        tied = tied | (share_at(sample, value) >= most - SAME_SHARE)
+    return [(tied & ~two_equal_groups(sample, df, fixed), TOO_MANY_TIES)] if some(tied) else ()
 
 
-def typical_distance(sample: Sample, centre: Array) -> Array:
+def typical_distance(sample: Sample, centre: Any) -> Any:
     """Half the distance between the quartiles, made safe for ties and a faraway centre."""
-    lower, upper = sample.quantiles(np.array([0.25, 0.75])).T
-    distance = np.maximum(upper / 2 - lower / 2, np.abs(centre - sample.median))
-    if not distance.all():
-        distance = np.where(distance > 0, distance, sample.sd)
-    return np.where(distance > 0, distance, 1.0)
+    lower, upper = sample.quantiles([0.25, 0.75])
+    distance = np.maximum(upper / 2 - lower / 2, abs(centre - sample.median))
+    if every(distance > 0):
+        return distance
+    return where(distance > 0, distance, where(sample.sd > 0, sample.sd, 1.0))
 
 
 def densest(sample: Sample, share: float) -> tuple[Array, Array]:
     """The middle and half the length of the shortest stretch that holds this share of a row."""
     count = int(min(max(sample.total.max(), 2), 64))
-    values = sample.quantiles((np.arange(count) + 0.5) / count)
+    values = np.reshape(sample.quantiles(((np.arange(count) + 0.5) / count).tolist()), (count, -1))
     span = min(max(int(share * count), 1), count - 1)
-    lengths = values[:, span:] - values[:, :-span]
+    lengths = values[span:] - values[:-span]
     lengths[lengths == 0] = np.inf
-    rows, first = np.arange(len(values)), lengths.argmin(1)
-    half = np.where(np.isfinite(lengths[rows, first]), lengths[rows, first] / 2, 1.0)
-    return values[rows, first] + half, half
+    shortest = lengths.argmin(0), np.arange(values.shape[1])
+    half = np.where(np.isfinite(lengths[shortest]), lengths[shortest] / 2, 1.0)
+    return values[shortest] + half, half
 
 
-def locations(sample: Sample, df: Array, scale: Array) -> tuple[Array, Array]:
+def locations(sample: Sample, df: Any, scale: Any) -> tuple[Array, Array]:
     """For a known scale: starts beside every peak that could be the highest, and their rows.
 
     Branch and bound: halve the range again and again, and drop each piece that provably
     cannot beat the best location seen so far.
     """
-    width = scale * np.sqrt(df)  # the log-likelihood is a multiple of -mean ln(1 + (d / width)²)
+    # The log-likelihood is a multiple of -mean ln(1 + (d / width)²).
+    width = np.atleast_1d(scale * np.sqrt(df))
     count = len(width)
     rows = np.arange(count)
     left, right = np.broadcast_to(sample.low, count), np.broadcast_to(sample.high, count)
@@ -92,7 +98,7 @@ def locations(sample: Sample, df: Array, scale: Array) -> tuple[Array, Array]:
     while len(rows):
         centre, half = left / 2 + right / 2, right / 2 - left / 2
         value, bound = np.empty((2, len(rows)))
-        step = max(1, 2**16 // sample.x.shape[1])
+        step = max(1, 2**16 // sample.size)
         for start in range(0, len(rows), step):
             part = slice(start, start + step)
             value[part], bound[part] = _bounds(

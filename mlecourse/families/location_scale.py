@@ -8,7 +8,7 @@ import sympy as sp
 
 from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Params, Refusals, Sample, Standard, loc, scale, z
-from mlecourse.families.sample import Array
+from mlecourse.families.rows import across, where
 from mlecourse.language import N_
 
 ALL_CENSORED = N_(
@@ -26,10 +26,8 @@ LAST_EVENT = N_(
 ANYWHERE, ABOVE_ZERO = Range(), Range(0.0)
 
 
-def shifted(sample: Sample, centre: Array, unit: Array) -> Sample:
-    values = sample.x - centre[:, None]
-    values /= unit[:, None]
-    return sample.with_values(values)
+def shifted(sample: Sample, centre: Any, unit: Any) -> Sample:
+    return sample.with_values((sample.x - across(centre)) / across(unit))
 
 
 def standardise(sample: Sample, params: Params) -> Standard:
@@ -43,16 +41,16 @@ def standardise(sample: Sample, params: Params) -> Standard:
     )
 
 
-def log_jacobian(sample: Sample, unit: Array) -> Array:
+def log_jacobian(sample: Sample, unit: Any) -> Any:
     """The mean of ln |dz/dx|, for z = (ln x - centre) / unit."""
-    return np.asarray(-np.log(unit) - np.log(sample.log_origin) - sample.average(sample.logs.x))
+    return -np.log(unit) - np.log(sample.log_origin) - sample.logs.mean
 
 
-def on_log_scale(sample: Sample, value: Array) -> Array:
+def on_log_scale(sample: Sample, value: Any) -> Any:
     """Where a value falls among `sample.logs`."""
     origin = sample.log_origin
-    near = np.abs(value - origin) < origin / 2
-    return np.where(near, np.log1p((value - origin) / origin), np.log(value) - np.log(origin))
+    near = abs(value - origin) < origin / 2
+    return where(near, np.log1p((value - origin) / origin), np.log(value) - np.log(origin))
 
 
 def standardise_logs(sample: Sample, params: Params) -> Standard:
@@ -81,13 +79,13 @@ def form(
     return Form(log_density - sp.log(scale), ranges, by, log_survival, log_cdf=log_cdf)
 
 
-def refusals(sample: Sample, centre: Array | None, spread: Array | None) -> Refusals:
+def refusals(sample: Sample, centre: Any, spread: Any) -> Refusals:
     """The rows without a maximum, given the centre and the spread where they are fixed."""
     found: list[tuple[Any, str]] = []
     if sample.censored is None:
-        single, value, reason = sample.constant, sample.x[:, 0], NO_SPREAD
+        single, value, reason = sample.constant, sample.x.T[0], NO_SPREAD
     else:
-        value, reason = np.where(sample.censored, np.inf, sample.x).min(1), LAST_EVENT
+        value, reason = np.where(sample.censored, np.inf, sample.x).min(-1), LAST_EVENT
         single = value == sample.high
         if centre is None:
             found.append((sample.event_share == 0, ALL_CENSORED))
@@ -100,25 +98,21 @@ def plain_refusals(sample: Sample, fixed: Params) -> Refusals:
     return refusals(sample, fixed.get("loc"), fixed.get("scale"))
 
 
-def spread_about(sample: Sample, centre: Array | None) -> Array:
+def spread_about(sample: Sample, centre: Any) -> Any:
     """The root mean square distance from a centre, by default the mean."""
     return sample.sd if centre is None else np.hypot(sample.sd, sample.mean - centre)
 
 
-def extreme_value_start(
-    sample: Sample, side: int, centre: Array | None, spread: Array | None
-) -> tuple[Array, Array]:
+def extreme_value_start(sample: Sample, side: int, centre: Any, spread: Any) -> tuple[Any, Any]:
     """A start at which exp(side * z), the steep tail of a Gumbel density, cannot overflow."""
     edge = sample.high if side > 0 else sample.low
     if spread is None:
-        spread = spread_about(sample, centre) * (np.sqrt(6) / np.pi)
-        spread = np.where(spread > 0, spread, 1.0)
+        spread = spread_about(sample, centre) * (6**0.5 / np.pi)
+        spread = where(spread > 0, spread, 1.0)
         if centre is not None:
             spread = np.maximum(spread, side * (edge - centre) / np.log1p(sample.total))
     if centre is None:  # the best location for this scale, if the censored tail is the steep one
-        (mass,) = sample.averages(
-            lambda x: [np.exp((x - edge[:, None]) / (side * spread[:, None]))]
-        )
-        mass /= sample.event_share if side > 0 else 1
+        (mass,) = sample.averages(lambda x: [np.exp((x - across(edge)) / across(side * spread))])
+        mass = mass / sample.event_share if side > 0 else mass
         centre = edge + side * spread * np.log(mass)
     return centre, spread

@@ -129,11 +129,11 @@ def read_sample(
         sample = _incomplete(family, support, low, high, weights, window)
     else:
         sample = Sample(x, weights)
-    whole = Sample(sample.x.reshape(1, -1)) if many else sample
+    whole = Sample(sample.x.ravel()) if many else sample
     inside = _is_inside(whole, support, family.support_moves)
     if not inside or (family.discrete and not np.array_equal(x, np.floor(x))):
         _refuse_values(family, sample, support)
-    if not family.built_in and sample.complete:
+    if family.in_gap is not None and sample.complete:
         message = _("the {family} family gives no probability to {place}, which is {value}.")
         require(
             ~family.in_gap(x) | (weights is not None and weights == 0),
@@ -154,7 +154,6 @@ def _table(x: Array, many: bool) -> Array:
                 "Pick a column, or use fit_many for a sample in each row."
             )
             raise InvalidDataError(message.format(shape=x.shape))
-        x = x[None]
     elif x.ndim != 2:
         message = _("the samples must form a table with one in each row, but its shape is {shape}.")
         raise InvalidDataError(message.format(shape=x.shape))
@@ -204,7 +203,7 @@ def _incomplete(
         )
         low, high = np.maximum(low, first), np.minimum(high, last)
         window = _opened(first, last, support, True)
-        window = window if np.isfinite(window).any() else None
+        window = window if any(np.isfinite(end).any() for end in window) else None
     if not inexact.any() and window is None:
         return Sample(x, weights)
     _check_tails(family, window is not None or bool((inexact & (high < np.inf)).any()))
@@ -215,7 +214,7 @@ def _incomplete(
     possible |= False if weights is None else weights == 0
     require(possible, low, message, other=high, family=shown_name(family.name), range=support)
     bounds = _opened(low, high, support, inexact & (not family.discrete))
-    low, high = bounds[..., 0], bounds[..., 1]
+    low, high = bounds
     has_low, has_high = low > -np.inf, high < np.inf
     if not (informative := has_low | has_high).all():  # "anywhere" is certain, so it says nothing
         weights = check_weights(informative * (1.0 if weights is None else weights), x)
@@ -228,10 +227,10 @@ def _incomplete(
     )
 
 
-def _opened(low: Array, high: Array, support: Range, where: Any) -> Array:
+def _opened(low: Array, high: Array, support: Range, where: Any) -> tuple[Array, Array]:
     """Pairs in which a bound that no value could pass is no bound."""
     low = np.where(where & (low <= support.low), -np.inf, low)
-    return np.stack([low, np.where(where & (high >= support.high), np.inf, high)], axis=-1)
+    return low, np.where(where & (high >= support.high), np.inf, high)
 
 
 def _check_tails(family: Family, beyond_right_censoring: bool) -> None:
@@ -254,8 +253,8 @@ def _check_tails(family: Family, beyond_right_censoring: bool) -> None:
 def _is_inside(sample: Sample, support: Range, needs_extremes: bool) -> bool:
     """Whether one row is in the support, judged by statistics that the fit will use again."""
     if needs_extremes or support.high < np.inf:
-        return bool(support.contains(sample.low[0]) and support.contains(sample.high[0]))
-    return math.isfinite(sample.mean[0]) and (support.is_free or support.contains(sample.low[0]))
+        return bool(support.contains(sample.low) and support.contains(sample.high))
+    return math.isfinite(sample.mean) and (support.is_free or support.contains(sample.low))
 
 
 def _refuse_values(family: Family, sample: Sample, support: Range) -> None:
@@ -284,12 +283,14 @@ def _refuse_values(family: Family, sample: Sample, support: Range) -> None:
 def beside(values: Any, what: str, x: Array, or_one: bool = False) -> Array:
     """A number for each value in x. With `or_one`, one number may stand for all."""
     found = as_numbers(values, what)
-    if found.shape == (x.size, 1) and len(x) == 1:
-        found = found.T
-    if found.shape not in (x.shape, x.shape[1:]) and not (or_one and found.ndim == 0):
+    if found.shape == (x.size, 1) and x.ndim == 1:
+        found = found[:, 0]
+    if found.shape == x.shape:
+        return found
+    if found.shape != x.shape[-1:] and not (or_one and found.ndim == 0):
         message = _("{what} needs an entry for each of the {count} values, but it has {given}.")
         given = found.size if found.ndim < 2 else found.shape
-        raise InvalidDataError(message.format(what=what, count=x.shape[1], given=given))
+        raise InvalidDataError(message.format(what=what, count=x.shape[-1], given=given))
     return np.broadcast_to(found, x.shape)
 
 
@@ -299,7 +300,7 @@ def check_weights(weights: Any, x: Array) -> Array | None:
     found = beside(weights, "weights", x)
     message = _("weights are frequencies, 0 or more, but {place} has the weight {value}.")
     require((found >= 0) & (found < np.inf), found, message)
-    if not found.any(1).all():
+    if not found.any(-1).all():
         raise InvalidDataError(_("every weight is 0: there is nothing to estimate from."))
     return found
 

@@ -16,7 +16,7 @@ scale = sp.Symbol("scale", positive=True)
 REAL = sp.Interval(-sp.oo, sp.oo)
 POSITIVE = sp.Interval.open(0, sp.oo)
 
-Refusals = Sequence[tuple[Array, str]]
+Refusals = Sequence[tuple[Any, str]]
 """Pairs of: which rows have no maximum, and why."""
 Starts = tuple[Array | None, Params]
 """Starting values, and the row that each is for. None means one start for every row."""
@@ -32,7 +32,7 @@ class Standard(NamedTuple):
     """How far each of the family's parameters moves along its link, per step of the form's."""
     log_jacobian: Any = 0.0
     """What the change of units took from the mean log-likelihood."""
-    extras: Sequence[Array] = ()
+    extras: Sequence[Any] = ()
 
 
 def unchanged(sample: Sample, params: Params) -> Standard:
@@ -77,7 +77,7 @@ class Limit:
     name: str
     family: str
     renamed: Mapping[str, str]
-    is_peak: Callable[[Sample, Params], Array]
+    is_peak: Callable[[Sample, Params], Any]
     """Whether the likelihood is still rising as it nears the limit, at the limit's best fit."""
     meaning: str
     unit: Callable[[Params], Any] = lambda params: 1.0
@@ -88,9 +88,9 @@ class Limit:
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """How to compute with a family. Each function takes a batch, and the fixed parameters.
+    """How to compute with a family. Each function takes a sample or a batch, and what is fixed.
 
-    The batch is complete or right-censored.
+    The sample is complete or right-censored.
     """
 
     form: Form
@@ -98,20 +98,22 @@ class Recipe:
     """(generator, size, **params) -> random values."""
     distribution: Callable[..., Any]
     """(**params) -> an object with `cdf`, `ppf` and `mean`."""
-    refusals: Callable[[Sample, Params], Refusals] = lambda sample, fixed: ()
+    refusals: Callable[[Sample, Params], Refusals] | None = lambda sample, fixed: ()
+    """Every way in which there is no maximum. None if they are not known: the search then checks
+    each peak that it finds, and tries the edges."""
     estimate: Callable[[Sample, Params], Params] = lambda sample, fixed: {}
     """The estimates that have a closed form. Newton's method finds the rest."""
     starts: Callable[[Sample, Params], Starts] = lambda sample, fixed: (None, {})
     one_peak: Callable[[Params], bool] = lambda fixed: True
     """Whether a climb from near the answer can be trusted to end at the answer."""
-    ties: Callable[[Sample, Params], Array] = lambda sample, fixed: np.zeros(1, bool)
+    ties: Callable[[Sample, Params], Any] = lambda sample, fixed: np.False_
     """Which rows have a whole stretch of equally good estimates."""
     no_peak: str = ""
     """The likely cause when every climb fails."""
     limit: Limit | None = None
     corners: tuple[str, ...] = ()
-    special_cases: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    """Other families that this one contains, and the values that give them."""
+    special_cases: Mapping[str, Mapping[str, float]] | None = field(default_factory=dict)
+    """Other families that this one contains, and the values that give them. None if not known."""
     pivot: Callable[..., Params] | None = None
     """(generator, size, n, **estimates) -> parameter values, spread as exact intervals are."""
     heavy_tailed: bool = False

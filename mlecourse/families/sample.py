@@ -1,255 +1,259 @@
-"""A batch of samples, one to a row, and the statistics that families estimate from."""
+"""A sample, or a batch with one to a row, and the statistics that families estimate from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mlecourse.families.functions import deviance
+from mlecourse.families.rows import Array, Params, across, every, some, where
 
-Array = NDArray[Any]
-Params = dict[str, Array]
+__all__ = ["Array", "Params", "Sample"]
+
 PIECE = 2**15
 """Values summed at once: few enough to stay in the processor's cache."""
+SHORT_ROW = 512
+"""A row of at most this many values loses no digits to being summed from left to right."""
 SAME_SHARE = 1e-14
 """Shares of a sample that differ by less than this are equal but for rounding."""
 SAFE_TO_SQUARE = 1e140
 CANCELLED = 1e-3
 """A difference below this share of its terms has lost too many digits."""
+NARROW = 1 / 64
+"""Values whose range is a smaller share of their size have logs that are too much alike."""
+
+Pair = tuple[Array, Array]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Sample:
-    """Values, their frequencies, and which are not known exactly: arrays of shape (rows, n).
+    """Values, their frequencies, and which are not known exactly: arrays of n, or of (rows, n).
 
-    A single sample is a batch of one, and broadcasts against any number of parameter rows.
-    Every value in a row was observed, so a row's extremes need no regard for the weights.
+    One sample stands for any number of rows. Every value in a row was observed, so a row's extremes
+    need no regard for the weights.
     """
 
     x: Array
     weights: Array | None = None
     censored: Array | None = None
     """Where the true value lies above x or, if there are `bounds`, between them."""
-    bounds: Array | None = None
-    """A last axis of (low, high), infinite at an open end. x is then a typical value inside."""
-    window: Array | None = None
-    """A last axis of (low, high): outside these, a value would never have been recorded."""
+    bounds: Pair | None = None
+    """(low, high), infinite at an open end. x is then a typical value inside."""
+    window: Pair | None = None
+    """(low, high): outside these, a value would never have been recorded."""
 
-    @classmethod
-    def observed(cls, x: Array, weights: Array | None, *rest: Array | None) -> "Sample":
-        """Build a sample in which the row's commonest value stands in for any of weight zero."""
-        if weights is None or (len(x) == len(weights) and weights.all()):
-            return cls(x, weights, *rest)
-        if len(weights) == 1:
-            return cls(x, weights, *rest)[:, weights[0] > 0]
-        columns = np.where(weights > 0, np.arange(weights.shape[1]), weights.argmax(1)[:, None])
-        rows = np.arange(len(x))[:, None]
-        return replace(cls(x, None, *rest)[rows, columns], weights=weights)
+    def __post_init__(self) -> None:
+        self.size = self.x.shape[-1]
+        # The number of observations in each row
+        self.total: Any = np.float64(self.size) if self.weights is None else self.weights.sum(-1)
+        # A recipe takes only a simple sample: one that is complete but for right-censoring.
+        self.simple = self.bounds is None and self.window is None
+        self.complete = self.simple and self.censored is None
 
-    def __len__(self) -> int:
-        return len(self.x)
+    def count(self, params: Mapping[str, Any]) -> int | None:
+        """How many problems the sample makes with these parameters; None if there is no batch."""
+        count = len(self.x) if self.x.ndim == 2 else None
+        for value in params.values():
+            if isinstance(value, np.ndarray) and value.ndim and count in (None, 1):
+                count = len(value)
+        return count
 
-    def __getitem__(self, index: Any) -> "Sample":
-        rest = (self.weights, self.censored, self.bounds, self.window)
-        return Sample(self.x[index], *(None if each is None else each[index] for each in rest))
+    def _rearranged(self, change: Callable[[Array], Array]) -> "Sample":
+        arrays = (self.x, self.weights, self.censored)
+        pairs = (pair and (change(pair[0]), change(pair[1])) for pair in (self.bounds, self.window))
+        return Sample(*(None if each is None else change(each) for each in arrays), *pairs)  # type: ignore[arg-type]
 
     def rows(self, rows: Any) -> "Sample":
-        """Some of the rows. A single row stands for all."""
-        return self if len(self) == 1 else self[rows]
+        """One of the rows, or some."""
+        if self.x.ndim == 1 or (len(self.x) == 1 and not isinstance(rows, int)):
+            return self
+        return self._rearranged(lambda each: each[rows if len(each) > 1 else 0])
+
+    def columns(self, columns: Any) -> "Sample":
+        """Some of the observations."""
+        return self._rearranged(lambda each: each[..., columns])
+
+    def as_batch(self) -> "Sample":
+        return self._rearranged(np.atleast_2d)
+
+    def one_by_one(self) -> "Sample":
+        """Each observation of a single sample as a row of its own, without its weight."""
+        return replace(self, weights=None)._rearranged(lambda each: each[:, None])
 
     def with_values(self, x: Array) -> "Sample":
         return Sample(x, self.weights, self.censored)
 
     def with_weights(self, weights: Array) -> "Sample":
-        return Sample.observed(self.x, weights, self.censored, self.bounds, self.window)
-
-    def transposed(self) -> "Sample":
-        """Each observation of a single sample as a row of its own, without its weight."""
-        rest = (self.censored, self.bounds, self.window)
-        return Sample(self.x.T, None, *(None if a is None else a.swapaxes(0, 1) for a in rest))
-
-    @property
-    def complete(self) -> bool:
-        """Whether nothing is censored or truncated."""
-        return self.censored is None and self.window is None
-
-    @property
-    def complete_rows(self) -> Array:
-        return np.asarray((self.event_share == 1) & (self.window is None))
+        """Values of weight 0 go. In a batch, the commonest of their row stands in for them."""
+        if weights.shape == self.x.shape and weights.all():
+            return replace(self, weights=weights)
+        if weights.ndim == 1:
+            return replace(self, weights=weights).columns(weights > 0)
+        columns = np.where(weights > 0, np.arange(self.size), weights.argmax(1)[:, None])
+        found = replace(self, weights=None)._rearranged(
+            lambda each: np.take_along_axis(np.atleast_2d(each), columns, 1)
+        )
+        return replace(found, weights=weights)
 
     @property
-    def simple(self) -> bool:
-        """Whether the sample is complete but for right-censoring. A recipe takes no other."""
-        return self.bounds is None and self.window is None
+    def complete_rows(self) -> Any:
+        return (self.event_share == 1) & (self.window is None)
 
     @property
-    def intervals(self) -> Array:
-        """Each observation as a last axis of (low, high). They are equal for an exact value."""
+    def intervals(self) -> Pair:
+        """The (low, high) of each observation. They are equal for an exact value."""
         if self.bounds is not None:
             return self.bounds
-        high = self.x if self.censored is None else np.where(self.censored, np.inf, self.x)
-        return np.stack([self.x, high], axis=-1)
+        return self.x, self.x if self.censored is None else np.where(self.censored, np.inf, self.x)
 
-    @cached_property
-    def total(self) -> Array:
-        """The number of observations in each row."""
-        if self.weights is None:
-            return np.full(len(self), float(self.x.shape[1]))
-        return np.asarray(self.weights.sum(1))
-
-    def average(self, values: Array) -> Array:
+    def average(self, values: Array) -> Any:
         """Each row's mean of `values`, counting frequencies."""
-        return np.asarray(self._sums(values) / self.total)
-
-    def _sums(self, values: Array) -> Any:
         if self.weights is not None:
             values = values * self.weights
-        # Pairwise summation keeps long rows accurate; einsum is quicker on many short ones.
-        return (
-            np.add.reduce(values, 1)
-            if len(values) < 16 or values.shape[1] > 512
-            else np.einsum("ij->i", values)
-        )
+        if values.ndim == 2 and self.size <= SHORT_ROW:
+            return values.dot(np.ones(self.size)) / self.total
+        return np.add.reduce(values, -1) / self.total  # in pairs, which keeps a long row accurate
 
-    def averages(self, terms: Callable[[Array], Sequence[Array]]) -> Array:
+    def averages(self, terms: Callable[[Array], Sequence[Array]]) -> Any:
         """The `average` of each array that `terms` makes from x, a cache-sized piece at a time."""
-        if self.x.shape[1] <= PIECE:
-            return np.array([self.average(values) for values in terms(self.x)])
-        pieces = [self[:, left : left + PIECE] for left in range(0, self.x.shape[1], PIECE)]
-        sums = [[piece._sums(values) for values in terms(piece.x)] for piece in pieces]
-        return np.asarray(np.sum(sums, axis=0) / self.total)
+        if self.size <= PIECE:
+            return [self.average(values) for values in terms(self.x)]
+        sums = 0.0
+        for left in range(0, self.size, PIECE):
+            part = np.s_[..., left : left + PIECE]
+            arrays = terms(self.x[part])
+            if self.weights is not None:
+                arrays = [values * self.weights[part] for values in arrays]
+            sums += np.array([np.add.reduce(values, -1) for values in arrays])
+        return sums / self.total
 
-    @cached_property
-    def event_share(self) -> Array:
+    @property
+    def event_share(self) -> Any:
         """The share of each row that is not censored."""
-        return np.ones(len(self)) if self.censored is None else self.average(1.0 - self.censored)
+        return np.float64(1) if self.censored is None else self.average(~self.censored)
 
     @cached_property
-    def low(self) -> Array:
-        return self._extreme(np.minimum)
+    def low(self) -> Any:
+        return self.x[self.x.argmin()] if self.x.ndim == 1 else self._of_each_row(np.minimum)
 
     @cached_property
-    def high(self) -> Array:
-        return self._extreme(np.maximum)
+    def high(self) -> Any:
+        return self.x[self.x.argmax()] if self.x.ndim == 1 else self._of_each_row(np.maximum)
 
-    def _extreme(self, pick: np.ufunc) -> Array:
+    def _of_each_row(self, extreme: np.ufunc) -> Array:
         # Across many short rows, reduceat has a fraction of the overhead of reduce.
-        return np.asarray(pick.reduceat(self.x.ravel(), np.arange(0, self.x.size, self.x.shape[1])))
+        return np.asarray(extreme.reduceat(self.x.ravel(), np.arange(0, self.x.size, self.size)))
 
-    @cached_property
-    def constant(self) -> Array:
+    @property
+    def constant(self) -> Any:
         """Whether all of a row's values are equal."""
-        same = np.asarray(self.x[:, 0] == self.x[:, -1])
-        return self.low == self.high if np.count_nonzero(same) else same
+        same = self.x.T[0] == self.x.T[-1]
+        return self.low == self.high if some(same) else same
 
     @cached_property
-    def mean(self) -> Array:
+    def mean(self) -> Any:
         mean = self.average(self.x)
-        if np.count_nonzero(~np.isfinite(mean)):
+        if not every(abs(mean) < np.inf):  # the sum may have overflowed
             mean = self.average(self.x * 2.0**-128) * 2.0**128
-        return np.where(self.constant, self.x[:, 0], mean)
+        return where(self.constant, self.x.T[0], mean)
 
     @cached_property
-    def sd(self) -> Array:
+    def sd(self) -> Any:
         """The standard deviation, with divisor n."""
-        sums = np.zeros((2, len(self)))  # not `averages`: a dot product spares the array of squares
-        for left in range(0, self.x.shape[1], PIECE):
-            d = self.x[:, left : left + PIECE] - self.mean[:, None]
-            counted = d if self.weights is None else d * self.weights[:, left : left + PIECE]
-            sums += np.einsum("ij->i", counted), np.vecdot(counted, d)
-        drift, square = sums / self.total
-        sd = np.sqrt(square - drift**2)  # the drift is the rounding error of `mean`
-        if not ((sd > 1 / SAFE_TO_SQUARE) & (sd < SAFE_TO_SQUARE) | self.constant).all():
+        mean = across(self.mean)
+        drift, square = self.averages(lambda x: [d := x - mean, d * d])
+        sd = np.sqrt(square - drift * drift)  # the drift is the rounding error of `mean`
+        safe = (sd > 1 / SAFE_TO_SQUARE) & (sd < SAFE_TO_SQUARE)
+        if not (every(safe) or every(safe | self.constant)):
             # The squares left the range of doubles: rescale, exactly, by a power of two.
             power = np.frexp(np.maximum(-self.low, self.high))[1]
-            if power.any():
-                return np.ldexp(self.with_values(np.ldexp(self.x, -power[:, None])).sd, power)
-        return np.asarray(sd)
+            if some(power):
+                return np.ldexp(self.with_values(np.ldexp(self.x, -across(power))).sd, power)
+        return sd
 
     @cached_property
-    def log_origin(self) -> Array:
+    def log_origin(self) -> Any:
         """What `logs` divides by: in a row too narrow for plain logs, one of its values."""
-        first, last = self.x[:, 0], self.x[:, -1]
-        if not (np.abs(first - last) < first / 64).any():
-            return np.ones(len(self))
-        return np.where(self.high - self.low < self.low / 64, self.low, 1.0)
+        first, last = self.x.T[0], self.x.T[-1]
+        if not some(abs(first - last) < NARROW * first):
+            return np.float64(1)
+        return where(self.high - self.low < NARROW * self.low, self.low, np.float64(1))
 
     @cached_property
     def logs(self) -> "Sample":
         """ln(x / log_origin), with the differences between close values intact."""
-        logs = np.log(self.x)
-        narrow = self.log_origin != 1
-        if narrow.any():
-            origin = self.log_origin[narrow, None]
-            logs[narrow] = np.log1p((self.x[narrow] - origin) / origin)
+        logs, origin = np.log(self.x), across(self.log_origin)
+        if some(origin != 1):
+            logs = where(origin != 1, np.log1p((self.x - origin) / origin), logs)
         return self.with_values(logs)
 
     @cached_property
-    def log_gap(self) -> Array:
+    def log_gap(self) -> Any:
         """ln(mean of x) - mean of ln(x), which is 0 only for a constant row."""
         return self._log_gap(0.0, 1, self.mean, self.averages(lambda x: [np.log(x)])[0])
 
     @cached_property
-    def complement(self) -> tuple[Array, Array]:
+    def complement(self) -> tuple[Any, Any]:
         """The mean and the `log_gap` of 1 - x."""
         mean, mean_log = self.averages(lambda x: [rest := 1 - x, np.log(rest)])
         return mean, self._log_gap(1.0, -1, mean, mean_log)
 
-    def _log_gap(self, shift: float, sign: int, mean: Array, mean_log: Array) -> Array:
+    def _log_gap(self, shift: float, sign: int, mean: Any, mean_log: Any) -> Any:
         """The `log_gap` of shift + sign * x."""
         gap = np.log(mean) - mean_log
-        close = gap < CANCELLED * (1 + np.abs(mean_log))
-        if close.any():  # the difference above has lost digits: sum its positive terms instead
-            own, centre = self.mean[close, None], mean[close, None]
+        close = gap < CANCELLED * (1 + abs(mean_log))
+        if not some(close):
+            return gap
+        own, centre = across(self.mean), across(mean)
 
-            def terms(x: Array) -> list[Array]:
-                excess = sign * (x - own) / centre
-                return [excess, deviance(excess, (shift + sign * x) / centre)]
+        def terms(x: Array) -> list[Array]:  # that difference has lost digits: these are positive
+            excess = sign * (x - own) / centre
+            return [excess, deviance(excess, (shift + sign * x) / centre)]
 
-            drift, total = self.rows(close).averages(terms)
-            gap[close] = total - drift**2 / 2
-        return np.asarray(gap)
+        drift, total = self.averages(terms)
+        return where(close, total - drift**2 / 2, gap)
 
     @cached_property
     def _sorted(self) -> tuple[Array, Array | None]:
         if self.weights is None:
             return np.sort(self.x), None
         order = np.argsort(self.x)
-        running = np.take_along_axis(self.weights, order, 1).cumsum(1)
-        return np.take_along_axis(self.x, order, 1), running
+        running = np.take_along_axis(self.weights, order, -1).cumsum(-1)
+        return np.take_along_axis(self.x, order, -1), running
 
-    def quantiles(self, shares: Array) -> Array:
+    def quantiles(self, shares: Any) -> list[Any]:
         """For each share, the first value at which the running frequency exceeds it."""
         values, running = self._sorted
         if running is None:
-            return values[:, (shares * values.shape[1]).astype(int)]
-        places = [(running <= share * running[:, -1:]).sum(1) for share in shares]
-        return np.take_along_axis(values, np.stack(places, 1), 1)
+            return [values.T[int(share * self.size)] for share in shares]
+        places = np.stack([(running <= share * running[..., -1:]).sum(-1) for share in shares], -1)
+        return list(np.take_along_axis(values, places, -1).T)
 
     @cached_property
-    def middle(self) -> tuple[Array, Array]:
+    def middle(self) -> tuple[Any, Any]:
         """The lower and the upper median."""
-        if self.weights is None and (n := self.x.shape[1]) > PIECE:  # no need to sort them all
+        if self.weights is None and (n := self.size) > PIECE:  # no need to sort them all
             parted = np.partition(self.x, n // 2)
-            return parted[:, : n // 2 + n % 2].max(1), parted[:, n // 2].copy()
-        lower, upper = self.quantiles(np.array([0.5 - SAME_SHARE, 0.5 + SAME_SHARE])).T
+            return parted[..., : n // 2 + n % 2].max(-1), parted.T[n // 2].copy()
+        lower, upper = self.quantiles([0.5 - SAME_SHARE, 0.5 + SAME_SHARE])
         return lower, upper
 
-    @cached_property
-    def median(self) -> Array:
+    @property
+    def median(self) -> Any:
         lower, upper = self.middle
-        return np.where(lower == upper, lower, lower / 2 + upper / 2)
+        return where(lower == upper, lower, lower / 2 + upper / 2)
 
     @cached_property
     def tallied(self) -> "Sample":
         """The same counts as a frequency table, where that is shorter."""
         width = int(self.x.max()) + 1
-        if self.censored is not None or self.x.min() < 0 or 2 * width > self.x.shape[1]:
+        if self.censored is not None or self.x.min() < 0 or 2 * width > self.size:
             return self
-        cells = (self.x.astype(np.intp) + width * np.arange(len(self))[:, None]).ravel()
+        cells, rows = self.x.astype(np.intp), self.x.shape[:-1]
+        if rows:
+            cells += width * np.arange(len(cells))[:, None]
         weights = None if self.weights is None else self.weights.ravel()
-        counts = np.bincount(cells, weights, width * len(self)).reshape(-1, width)
-        return Sample.observed(np.arange(float(width))[None], counts.astype(float))
+        counts = np.bincount(cells.ravel(), weights, width * self.x.size // self.size)
+        return Sample(np.arange(float(width))).with_weights(counts.reshape(*rows, width) * 1.0)

@@ -8,7 +8,8 @@ import numpy as np
 
 from mlecourse.families.kernel import compile_form
 from mlecourse.families.recipe import Form, Standard
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.rows import Array, Params, across
+from mlecourse.families.sample import Sample
 
 THIN_TAIL = 1e-100
 """Below this chance of a lower value, the survival function is too close to 1 to be of use."""
@@ -38,8 +39,8 @@ def groups(sample: Sample) -> list[Group]:
     return list(vars(sample)["groups"])
 
 
-def _by_kind(sample: Sample, intervals: Array, sign: float) -> Iterator[Group]:
-    low, high = intervals[..., 0], intervals[..., 1]
+def _by_kind(sample: Sample, intervals: tuple[Array, Array], sign: float) -> Iterator[Group]:
+    low, high = intervals
     has_low, has_high = low > -np.inf, high < np.inf
     kinds = {
         "exact": (low == high, [low]),
@@ -48,24 +49,25 @@ def _by_kind(sample: Sample, intervals: Array, sign: float) -> Iterator[Group]:
         "between": (has_low & has_high & (low < high), [low, high]),
     }
     for kind, (chosen, bounds) in kinds.items():
-        (columns,) = np.nonzero(chosen.any(0))
+        (columns,) = np.nonzero(chosen if chosen.ndim == 1 else chosen.any(0))
         if not len(columns):
             continue
-        chosen, values = chosen[:, columns], [bound[:, columns] for bound in bounds]
-        weights = None if sample.weights is None else sample.weights[:, columns]
-        if not chosen.all():  # the rows differ, so give the others no weight and a harmless value
-            weights = chosen * (1.0 if weights is None else weights)
+        values = [bound.take(columns, -1) for bound in bounds]
+        weights = None if sample.weights is None else sample.weights.take(columns, -1)
+        count = len(columns) if weights is None else weights.sum(-1)
+        if chosen.ndim == 2:  # rows differ, so give the others no weight and a harmless value
+            chosen = chosen[:, columns]
             rows, first = np.arange(len(chosen)), chosen.argmax(1)
             for each in values:
                 spare = np.where(chosen[rows, first], each[rows, first], each[chosen][0])
                 np.copyto(each, spare[:, None], where=~chosen)
-        count = np.full(len(sample), len(columns)) if weights is None else weights.sum(1)
-        if weights is not None:
+            weights = chosen * (1.0 if weights is None else weights)
+            count = weights.sum(1)
             weights = np.where(count[:, None] > 0, weights, 1.0)
-        marks = None if kind == "exact" else np.broadcast_to(True, chosen.shape)
+        marks = None if kind == "exact" else np.ones(values[0].shape, bool)
         parts = tuple(Sample(each, weights, marks) for each in values)
         if sample.simple:  # one origin for all, so that its rounding moves every value alike
-            vars(parts[0])["log_origin"] = sample.log_origin
+            parts[0].log_origin = sample.log_origin
         yield Group(kind, columns, parts, sign * count / sample.total)
 
 
@@ -77,12 +79,9 @@ def standardise(
     `support` is given if it moves with the parameters. A bound beyond it is as good as one on it.
     """
     if support is not None and bounds[0].censored is not None:
-        low, high = (np.reshape(end, (-1, 1)) for end in support)
-        clipped = [np.clip(bound.x, low, high) for bound in bounds]
-        marks = np.broadcast_to(True, clipped[0].shape)
-        weights = bounds[0].weights
-        weights = None if weights is None else np.broadcast_to(weights, marks.shape)
-        bounds = tuple(Sample(values, weights, marks) for values in clipped)
+        clipped = [np.clip(bound.x, *map(across, support)) for bound in bounds]
+        marks = np.ones(clipped[0].shape, bool)
+        bounds = tuple(Sample(values, bounds[0].weights, marks) for values in clipped)
     standard = form.standardise(bounds[0], params)
     if len(bounds) == 1:
         return standard, standard.sample.x

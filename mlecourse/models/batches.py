@@ -14,6 +14,7 @@ from mlecourse.estimation.normal_theory import NormalTheory
 from mlecourse.estimation.profiles import normal_cutoff
 from mlecourse.families import Family, get_family
 from mlecourse.families.observations import check_sample
+from mlecourse.families.rows import row_blocks
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.families.validation import check_fixed
 from mlecourse.language import _
@@ -21,7 +22,7 @@ from mlecourse.models.kaplan_meier import kaplan_meier
 from mlecourse.models.profiles import family_limits
 from mlecourse.models.search import maximise
 from mlecourse.models.simulation import draw, with_progress
-from mlecourse.models.surface import Surfaces, as_rows, log_likelihood, row_blocks
+from mlecourse.models.surface import Surfaces, log_likelihood
 
 
 def fit_many(
@@ -62,17 +63,17 @@ def _shape(samples: Sample | Drawn) -> tuple[int, ...]:
 def _blocks(samples: Sample | Drawn) -> Iterator[tuple[slice, Sample]]:
     count, width = _shape(samples)
     if isinstance(samples, Sample):
-        return ((block, samples[block]) for block in row_blocks(count, width))
+        return ((block, samples.rows(block)) for block in row_blocks(count, width))
     rng = np.random.default_rng(samples.stream)
     return ((rows, samples.draw(rng, len(range(count)[rows]))) for rows in row_blocks(count, width))
 
 
 def resample(sample: Sample, rng: np.random.Generator, count: int) -> Sample:
     """Resamples of a sample's observations, one to a row; multinomial ones under weights."""
-    size, total = sample.x.shape[1], sample.total[0]
+    size, total = sample.size, sample.total
     if sample.weights is None:
-        return sample[0, rng.integers(size, size=(count, size))]
-    counts = rng.multinomial(round(total), sample.weights[0] / total, count)
+        return sample.columns(rng.integers(size, size=(count, size)))
+    counts = rng.multinomial(round(total), sample.weights / total, count)
     return sample.with_weights(counts.astype(float))
 
 
@@ -80,11 +81,10 @@ def simulate_like(
     sample: Sample, family: Family, params: dict[str, float], rng: np.random.Generator, count: int
 ) -> Sample:
     """Samples from a family, as large as this one and right-censored as it is."""
-    x = draw(family, params, rng, (count, round(sample.total[0]))).astype(float)
+    x = draw(family, params, rng, (count, round(sample.total))).astype(float)
     if sample.censored is None:
         return Sample(x).tallied if family.discrete else Sample(x)
-    weights = None if sample.weights is None else sample.weights[0]
-    times, still_watched = kaplan_meier(sample.x[0], sample.censored[0], weights)
+    times, still_watched = kaplan_meier(sample.x, sample.censored, sample.weights)
     stops = np.r_[times, np.inf][np.searchsorted(1 - still_watched, rng.random(x.shape))]
     return Sample(np.minimum(x, stops), None, x > stops)
 
@@ -98,7 +98,7 @@ def fit_blocks(family: Family, fixed: dict[str, float], samples: Sample | Drawn)
     params, found = {name: np.empty(count) for name in family.names}, np.empty(count, bool)
     blocks = with_progress(_blocks(samples), len(row_blocks(count, width)), count * width)
     for block, sample in blocks:
-        maxima = maximise(family, sample, as_rows(fixed))
+        maxima = maximise(family, sample, fixed)
         found[block] = maxima.found
         for name, values in maxima.params.items():
             params[name][block] = values
@@ -138,7 +138,7 @@ class Fits(Estimates):
         for block, sample, params in self._parts() if regular and not entangled else ():
             smooth = (self.status[block] == "estimate") & has_frequencies(sample)
             if not family.irregular:
-                smooth &= ~(family.recipe.ties(sample, as_rows(self.fixed)) & sample.complete_rows)
+                smooth &= ~(family.recipe.ties(sample, self.fixed) & sample.complete_rows)
             for name, errors in Surfaces(family, sample, params, regular).standard_errors().items():
                 found[name][block] = np.where(smooth, errors, np.nan)
         return found
@@ -156,7 +156,7 @@ class Fits(Estimates):
         if method != "profile":
             message = _("the method must be one of {choices}, but it is {method!r}.")
             raise InvalidDataError(message.format(choices="profile, wald", method=method))
-        ends, fixed = np.empty((2, len(self.status))), as_rows(self.fixed)
+        ends, fixed = np.empty((2, len(self.status))), self.fixed
         for block, sample, params in self._parts():
             se = self.se[name][block]
             if not (

@@ -63,13 +63,13 @@ def fit_categories(data: Any, weights: Any, fixed: Any, is_complete: bool) -> Fi
         message = _("the data is one piece of text. To make each letter a label, use list(text).")
         raise InvalidDataError(message)
     labels, places = levels(list(data) if isinstance(data, KeysView) else data, "data")
-    weights = check_weights(weights, places[None])
+    weights = check_weights(weights, places)
     held = _check_fixed({} if fixed is None else fixed)
     labels += [label for label in held if label not in labels]
     if len(labels) > MAX_LABELS:
         message = _("the data has {count:,} different labels, and the limit is {limit:,}.")
         raise InvalidDataError(message.format(count=len(labels), limit=MAX_LABELS))
-    counts = np.bincount(places, None if weights is None else weights[0], len(labels))
+    counts = np.bincount(places, weights, len(labels))
     return Fit.of(Categorical(labels, counts.astype(float)), held)
 
 
@@ -94,7 +94,7 @@ class Categorical(Likelihood):
         self.ranges = dict.fromkeys(labels, PROBABILITY)
         # Numbers stand for themselves, so that the fit can be compared with a family's.
         values = [_number_for(label) for label in labels]
-        self.sample = Sample.observed(np.array([values]), counts[None])
+        self.sample = Sample(np.array(values)).with_weights(counts)
 
     @property
     def label(self) -> str:

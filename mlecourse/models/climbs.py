@@ -1,16 +1,17 @@
 """Climb from each of a family's starts, and keep every row's highest peak."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from mlecourse.estimation.newton import solve
+from mlecourse.estimation.newton import LEAST_CURVATURE, solve
 from mlecourse.families import Family
-from mlecourse.families.recipe import Starts
-from mlecourse.families.sample import Array, Params, Sample
-from mlecourse.models.surface import Surfaces, log_likelihood, pick, row_blocks
+from mlecourse.families.recipe import Refusals, Starts, unchanged
+from mlecourse.families.rows import Array, Params, every, filled, in_rows, pick, some
+from mlecourse.families.sample import Sample
+from mlecourse.models.surface import Surfaces, by_rows, log_likelihood
 
 SAME_HEIGHT = 1e-11
 """Climbs whose log-likelihoods differ by less than this, relative to their size, tie."""
@@ -18,14 +19,10 @@ SAME_PLACE = 1e-7
 """Estimates that differ by less than this, relative to their size, are of one peak."""
 LEAST_LEAD = 1e-6
 """A climb that is still going counts as higher than a peak once it leads by this much."""
-
 RIDGE = 1e-9
 """With less than this share of its curvature its own, a parameter lies along a ridge."""
 FAR_LOG_STEP = 10.0
 """A peak this far from its start is climbed again in its own units, to tell it from rounding."""
-
-Bounds = dict[str, tuple[Array, Array]]
-"""For a positive parameter: the values, row by row, past which a climb gives up."""
 
 
 @dataclass
@@ -33,22 +30,29 @@ class Maxima:
     """For each row: the best values seen, whether they are a maximum, and whether another ties."""
 
     params: Params
-    found: Array
-    tied: Array
-    reasons: list[tuple[Array, str]] = field(default_factory=list)
+    found: Any
+    tied: Any = np.False_
+    reasons: Refusals = ()
     """The rows known to have no maximum, and why."""
     higher: tuple[Array, Params] | None = None
     """The rows in which a climb that found no peak went higher than any peak, and where to."""
 
     @property
-    def refused(self) -> Array:
-        refused = np.zeros(len(self.found), bool)
+    def refused(self) -> Any:
+        refused = np.False_
         for rows, _reason in self.reasons:
-            refused |= rows
+            refused = refused | rows
         return refused
 
-    def accept(self, rows: Array, params: dict[str, Any]) -> None:
-        self.found[rows], self.tied[rows] = True, False
+    def only_row(self) -> "Maxima":
+        """A batch of one, as scalars."""
+        reasons = [(in_rows(rows, 0), reason) for rows, reason in self.reasons]
+        return Maxima(pick(self.params, 0), in_rows(self.found, 0), in_rows(self.tied, 0), reasons)
+
+    def accept(self, rows: Array, params: Params, tied: Any = False) -> None:
+        """Give some rows of a batch these maxima."""
+        self.tied = np.full(len(self.found), self.tied)
+        self.found[rows], self.tied[rows] = True, tied
         for name, values in params.items():
             self.params[name][rows] = values
 
@@ -56,66 +60,88 @@ class Maxima:
 def climb_from(
     family: Family,
     sample: Sample,
+    known: Params,
     starts: Starts,
-    unknown: list[str],
-    maxima: Maxima,
-    bounds: Bounds,
     steps: int = 200,
-) -> None:
-    """Fill in the `unknown` parameters of `maxima`."""
+    bounds: Params | None = None,
+) -> Maxima:
+    """The best of the other parameters, beside those that are known.
+
+    A climb gives up once a family's limiting parameter is past the "lowest" or "highest" of the
+    `bounds`. One that starts from nan is not made.
+    """
     owners, guesses = starts
-    rows = np.arange(len(maxima.found)) if owners is None else owners
-    params = {name: values[rows] for name, values in maxima.params.items()}
-    for name in unknown:
-        params[name][:] = guesses[name]
-    if maxima.reasons:
-        keep = ~maxima.refused[rows]
-        rows, params = rows[keep], {name: values[keep] for name, values in params.items()}
-    for name in unknown:  # a start made from censored values may be out of range
-        span = family.ranges[name]
-        if not (sample.complete or (usable := span.contains(params[name])).all()):
-            params[name][~usable] = span.middle
-    height, converged = np.empty(len(rows)), np.empty(len(rows), bool)
-    blocks = row_blocks(len(rows), -(-sample.x.shape[1] // 4))
-    whole = len(blocks) == 1 and owners is None and not maxima.reasons  # keeps cached statistics
-    for block in blocks:
-        part = sample if whole else sample.rows(rows[block])
-        for _attempt in range(2):
-            surface = Surfaces(family, part, pick(params, block), unknown)
-            ends = surface.climb(steps, _past(bounds, surface, rows[block]))
-            moved = surface.params(ends.point)
-            for name in unknown:
-                params[name][block] = moved[name]
-            far = (np.abs(ends.point) > FAR_LOG_STEP) @ (surface.layout.longest_step < np.inf)
-            if not (ends.converged & far).any():
-                break
-        height[block] = (ends.value + surface.log_jacobian) * part.total
-        converged[block] = ends.converged & ~far
-        if not part.complete:  # probabilities level off, and rounding can then pass for a peak
-            pivots = solve(-ends.hessian, ends.point[..., None])[1]
-            converged[block] &= (pivots > RIDGE * -ends.hessian.diagonal(0, 1, 2)).all(1)
-    best: Any = slice(None)
-    if owners is not None and len(rows) > 1:
-        best, rivals = _highest(rows, height, converged, len(maxima.found))
-        if not (family.built_in or converged.all()):
-            ahead = _highest(rows, height, np.ones(len(rows), bool), len(maxima.found))[0]
-            ahead = ahead[~converged[ahead] & (height[ahead] > height[best] + LEAST_LEAD)]
-            maxima.higher = rows[ahead], {name: values[ahead] for name, values in params.items()}
-        else:
-            maxima.higher = None
-        maxima.tied[_separate(family, sample, rows, params, height, rivals)] = True
-    maxima.found[rows[best]] = converged[best]
-    for name in unknown:
-        maxima.params[name][rows[best]] = params[name][best]
+    unknown = [name for name in family.names if name not in known]
+
+    def ascend(part: Sample, params: Params) -> list[Any]:
+        return _ascend(family, part, params, unknown, steps)
+
+    part, params = sample, known | (bounds or {})
+    if owners is not None:
+        part, params = sample.rows(owners), pick(params, owners)
+    params |= {name: guesses[name] for name in unknown}
+    height, converged, *found = by_rows(ascend, part, params, -(-sample.size // 4))
+    params |= zip(unknown, found, strict=True)
+    ends = Maxima({name: params[name] for name in family.names}, converged)
+    if owners is None:
+        return ends
+    count = sample.count(known)
+    best = _best_of(family, sample, ends, height, owners, count or 1)
+    return best if count else best.only_row()
 
 
-def _past(bounds: Bounds, surface: Surfaces, rows: Array) -> Callable[..., Array] | None:
-    if not bounds:
-        return None
-    ((name, limits),) = bounds.items()
+def _ascend(
+    family: Family, sample: Sample, params: Params, unknown: list[str], steps: int
+) -> list[Any]:
+    """The height at which each climb ends, whether that is a peak, and the unknown parameters."""
+    for _attempt in range(2):
+        surface = Surfaces(family, sample, params, unknown)
+        end = surface.climb(steps, _past_bounds(surface, params) if "lowest" in params else None)
+        params = params | surface.params(end.point)
+        far = (abs(end.point) > FAR_LOG_STEP).dot(surface.layout.longest_step < np.inf)
+        if not some(end.converged & far):
+            break
+    converged = end.converged & ~far
+    if not sample.complete:  # probabilities level off, and rounding can then pass for a peak
+        pivots = solve(-end.hessian, end.point)[1]
+        least = RIDGE * -end.hessian.diagonal(0, -2, -1)
+        if surface.form.standardise is not unchanged:  # then every step has a natural size
+            least = np.maximum(least, LEAST_CURVATURE)
+        converged &= (pivots > least).all(-1)
+    height = (end.value + surface.log_jacobian) * sample.total
+    return [height, converged, *(params[name] for name in unknown)]
+
+
+def _past_bounds(surface: Surfaces, params: Params) -> Callable[..., Any]:
+    assert surface.family.recipe.limit
+    name = surface.family.recipe.limit.name
     place = surface.free.index(name)
-    low, high = (np.log(end[rows] / surface.origin[name]) for end in limits)
-    return lambda point, rows: (point.T[place] < low[rows]) | (point.T[place] > high[rows])
+    low, high = (np.log(params[end] / params[name]) for end in ("lowest", "highest"))
+
+    def is_past(point: Array, rows: Array | None = None) -> Any:
+        return (point.T[place] < in_rows(low, rows)) | (point.T[place] > in_rows(high, rows))
+
+    return is_past
+
+
+def _best_of(
+    family: Family, sample: Sample, ends: Maxima, height: Array, owners: Array, count: int
+) -> Maxima:
+    """Each row's highest peak, among the climbs that it owns."""
+    params, converged = filled(ends.params, len(owners)), ends.found
+    best, rivals = _highest(owners, height, converged, count)
+    maxima = Maxima(pick_all(params, best), converged[best], np.zeros(count, bool))
+    if rivals.size:
+        maxima.tied[_separate(family, sample, owners, params, height, rivals)] = True
+    if not every(converged):
+        ahead = _highest(owners, height, np.ones(len(owners), bool), count)[0]
+        ahead = ahead[~converged[ahead] & (height[ahead] > height[best] + LEAST_LEAD)]
+        maxima = replace(maxima, higher=(owners[ahead], pick_all(params, ahead)))
+    return maxima
+
+
+def pick_all(params: Params, rows: Array) -> Params:
+    return {name: values[rows] for name, values in params.items()}
 
 
 def _highest(rows: Array, height: Array, converged: Array, count: int) -> tuple[Array, Array]:
@@ -125,10 +151,10 @@ def _highest(rows: Array, height: Array, converged: Array, count: int) -> tuple[
     score = np.where((converged | ~any_peak[rows]) & ~np.isnan(height), height, -np.inf)
     top, first = np.full(count, -np.inf), np.full(count, len(rows))
     np.maximum.at(top, rows, score)
-    (level,) = np.nonzero(score >= top[rows] - SAME_HEIGHT * (1 + np.abs(top[rows])))
+    (level,) = np.nonzero(~(score < top[rows] - SAME_HEIGHT * (1 + np.abs(top[rows]))))
     np.minimum.at(first, rows[level], level)
-    level = level[converged[level]]
-    return first[first < len(rows)], np.array([first[rows[level]], level])
+    level = level[converged[level] & (level != first[rows[level]])]
+    return first, np.array([first[rows[level]], level])
 
 
 def _separate(
@@ -138,6 +164,8 @@ def _separate(
     table = np.array([*params.values()])[:, pairs]
     apart = (np.abs(table[:, 0] - table[:, 1]) > SAME_PLACE * np.abs(table[:, 0])).any(0)
     first = pairs[0, apart]
+    if not len(first):
+        return first
     halfway = dict(zip(params, table[:, :, apart].mean(1), strict=True))
     between = log_likelihood(family, sample.rows(rows[first]), halfway)
     valley = between < height[first] - 100 * SAME_HEIGHT * (1 + np.abs(height[first]))

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from mlecourse.families import Family
+from mlecourse.families.rows import across, pick
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.families.validation import as_numbers, require
 from mlecourse.language import _
 from mlecourse.models.simulation import resolve_limit
-from mlecourse.models.surface import as_rows, log_likelihood
+from mlecourse.models.surface import log_likelihood
 
 FAR_TAIL = 1e-3
 LARGE_DISPERSION = 1.5
@@ -37,7 +38,7 @@ class Distribution:
         if possible.any():
             alone = Sample(points[possible][:, None])
             with np.errstate(all="ignore"):
-                found[possible] = np.exp(log_likelihood(self.family, alone, as_rows(self.params)))
+                found[possible] = np.exp(log_likelihood(self.family, alone, self.params))
         return found[()]
 
     @np.errstate(all="ignore")
@@ -56,7 +57,7 @@ class Distribution:
             found[far] = family.recipe.distribution(**params).sf(points[far])
         elif far.any() and family.log_survival is not None:
             beyond = Sample(points[far][:, None], None, np.ones((far.sum(), 1), bool))
-            found[far] = np.exp(log_likelihood(family, beyond, as_rows(params)))
+            found[far] = np.exp(log_likelihood(family, beyond, params))
         return found[()]
 
     @np.errstate(all="ignore")
@@ -70,11 +71,11 @@ def each_row(family: Family, params: Params, method: str, *values: Array) -> Arr
     limit = family.recipe.limit
     if family.built_in and not (limit and np.isinf(params[limit.name]).any()):
         is_table = bool(values) and values[0].ndim == 2
-        columns = {name: each[:, None] if is_table else each for name, each in params.items()}
+        columns = {name: across(each) if is_table else each for name, each in params.items()}
         return np.asarray(getattr(family.recipe.distribution(**columns), method)(*values))
-    count, found = max(map(len, params.values())), []
+    count, found = max(map(np.size, params.values())), []
     for row in range(count):
-        own = {name: float(each[row % len(each)]) for name, each in params.items()}
+        own = {name: float(each) for name, each in pick(params, row).items()}
         arguments = [each[row] if each.ndim else each for each in values]
         found.append(getattr(Distribution(family, own)._computed, method)(*arguments))
     return np.array(found, float)
@@ -92,12 +93,12 @@ def notes(family: Family, sample: Sample, params: dict[str, Any], estimated: int
     recipe = family.recipe
     if recipe.limit and np.all(params[recipe.limit.name] == np.inf):
         return [_(recipe.limit.meaning)]
-    df = sample.total[0] - estimated
+    df = sample.total - estimated
     if recipe.moments is None or df < 1 or np.max(params.get("trials", 2)) < 2:
         return []
     mean, variance = recipe.moments(**params)
     squares = np.where(variance > 0, (sample.x - mean) ** 2 / variance, 0.0)
-    dispersion = sample.average(squares)[0] * sample.total[0] / df  # Pearson's statistic / df
+    dispersion = sample.average(squares) * sample.total / df  # Pearson's statistic / df
     if dispersion < max(LARGE_DISPERSION, 1 + 4 * np.sqrt(2 / df)):
         return []
     note = _(

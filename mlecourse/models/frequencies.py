@@ -118,8 +118,8 @@ def _pooled(expected: Array) -> list[int]:
 def _cells(fitted: Fit, model: Independent) -> tuple[Array, Array, Refit]:
     """The counts in cells that cover all that could have been seen, their chances, and a refit."""
     family, sample = model.family, model.sample
-    low, high = sample.intervals[0].T
-    window = np.array([-np.inf, np.inf]) if sample.window is None else sample.window[0, 0]
+    low, high = sample.intervals
+    window = np.array([-np.inf, np.inf]) if sample.window is None else np.array(sample.window)[:, 0]
     if family.discrete:  # a cell runs from above one edge up to and including the next
         first, last = fitted.quantile([FAR_TAIL, 1 - FAR_TAIL])
         first, last = min(first, low.min()), max(last, high.max())
@@ -143,14 +143,15 @@ def _cells(fitted: Fit, model: Independent) -> tuple[Array, Array, Refit]:
         or (np.minimum(high, window[1]) == edges[np.minimum(places + 1, len(inner) + 1)]).all()
     )
     is_binned &= sample.censored is None if family.discrete else bool((low < high).all())
-    if not is_binned or (sample.window is not None and (sample.window != window).any()):
+    if not is_binned or (
+        sample.window is not None and (np.transpose(sample.window) != window).any()
+    ):
         message = _(
             "this test takes exact values, or counts in bins that do not overlap. For other "
             "censored or truncated data, look at plots.survival or plots.qq."
         )
         raise InvalidDataError(message)
-    weights = None if sample.weights is None else sample.weights[0]
-    observed = np.bincount(places, weights, len(edges) - 1).astype(float)
+    observed = np.bincount(places, sample.weights, len(edges) - 1).astype(float)
 
     def chances(params: dict[str, float]) -> Array:
         found = np.maximum(np.diff(np.r_[Distribution(family, params).cdf(edges)]), 0)
@@ -158,14 +159,14 @@ def _cells(fitted: Fit, model: Independent) -> tuple[Array, Array, Refit]:
 
     def refit(tables: Array) -> Array:
         if family.discrete:
-            cells = Sample(values[None])
+            cells = Sample(values)
         else:
             support, ends = family.support_given(fitted.fixed), np.c_[edges[:-1], edges[1:]]
             typical = np.where(np.isfinite(ends), ends, ends[:, ::-1]).mean(1)
             typical = np.where(support.contains(typical), typical, support.middle)
-            cells = Sample(typical[None], None, np.ones((1, len(ends)), bool), ends[None])
+            cells = Sample(typical, None, np.ones(len(ends), bool), (edges[:-1], edges[1:]))
             if sample.window is not None:
-                cells = replace(cells, window=np.broadcast_to(window, cells.intervals.shape))
+                cells = replace(cells, window=tuple(np.outer(window, np.ones(len(ends)))))
         fits = fit_blocks(family, fitted.fixed, cells.with_weights(tables))
         rows = (dict(zip(fits.params, row, strict=True)) for row in zip(*fits.params.values()))
         return np.array(

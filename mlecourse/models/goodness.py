@@ -21,7 +21,6 @@ from mlecourse.models.distribution import each_row
 from mlecourse.models.frequencies import TableTest, table_test
 from mlecourse.models.independent import Independent, fit
 from mlecourse.models.simulation import simulate
-from mlecourse.models.surface import as_rows
 
 MOST_VALUES = 5000
 """A larger sample is tested on this many of its values, chosen at random."""
@@ -84,10 +83,8 @@ def goodness_of_fit(
     if isinstance(model, Categorical) or is_table or not sample.complete:
         return table_test(fitted, repeats, rng)
 
-    family, x, n, notes = model.family, sample.x[0], round(fitted.n), []
-    counts = (
-        np.ones(len(x), int) if sample.weights is None else sample.weights[0].round().astype(int)
-    )
+    family, x, n, notes = model.family, sample.x, round(fitted.n), []
+    counts = np.ones(len(x), int) if sample.weights is None else sample.weights.round().astype(int)
     if n > MOST_VALUES:
         note = _("The test used {part} of the {n} values, chosen at random.")
         notes.append(note.format(part=MOST_VALUES, n=n))
@@ -112,7 +109,7 @@ def goodness_of_fit(
     if failed := repeats - len(simulated):
         note = _("Simulated samples that had no estimate, and were left out: {count}.")
         notes.append(note.format(count=failed))
-    distance = float(_distances(family, as_rows(fitted.params), x[None], step)[0])
+    distance = float(_distances(family, fitted.params, x[None], step)[0])
     return GoodnessTest(fitted.label, len(x), distance, simulated, tuple(notes))
 
 

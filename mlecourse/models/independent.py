@@ -19,7 +19,7 @@ from mlecourse.models import batches, distribution
 from mlecourse.models.categorical import fit_categories
 from mlecourse.models.profiles import family_limits, profile_likelihood
 from mlecourse.models.search import maximise
-from mlecourse.models.surface import FamilySurface, as_rows, log_likelihood
+from mlecourse.models.surface import FamilySurface, log_likelihood
 
 
 def fit(
@@ -78,9 +78,10 @@ def loglik(
         message = _("the parameters' shapes do not broadcast together: {shapes}.")
         shapes = ", ".join(f"{name} {values.shape}" for name, values in checked.items())
         raise InvalidDataError(message.format(shapes=shapes)) from None
+    if not grids[0].ndim:
+        return float(log_likelihood(family, sample, checked))
     rows = {name: grid.ravel() for name, grid in zip(checked, grids, strict=True)}
-    found = log_likelihood(family, sample, rows).reshape(grids[0].shape)
-    return found if found.ndim else float(found)
+    return log_likelihood(family, sample, rows).reshape(grids[0].shape)
 
 
 class Independent(Likelihood):
@@ -96,9 +97,9 @@ class Independent(Likelihood):
         self.limit = family.recipe.limit.name if family.recipe.limit else None
 
     def maximise(self, fixed: dict[str, float]) -> Peak:
-        maxima = maximise(self.family, self.sample, as_rows(fixed))
-        params = {name: values.item() for name, values in maxima.params.items()}
-        if not maxima.found[0]:
+        maxima = maximise(self.family, self.sample, fixed)
+        params = {name: float(values) for name, values in maxima.params.items()}
+        if not maxima.found:
             for _rows, reason in maxima.reasons:
                 no_estimate(self.label, _(reason))
             if self.family.support_moves and self._is_impossible(fixed, params):
@@ -106,21 +107,21 @@ class Independent(Likelihood):
                     "the {family} family cannot produce both {low:g} and {high:g}: no value of "
                     "its parameters makes the support reach from one to the other."
                 )
-                low, high = self.sample.low[0], self.sample.high[0]
+                low, high = self.sample.low, self.sample.high
                 raise InvalidDataError(message.format(family=self.label, low=low, high=high))
             advice = _(self.family.recipe.no_peak)
-            if self.sample.simple and self.sample.event_share[0] == 0:
+            if self.sample.simple and self.sample.event_share == 0:
                 advice = _("Note that every value is censored. At least one event must be seen.")
             none_found(self.label, params, advice)
         on_edge = any(self.ranges[name].at_edge(params[name]) for name in params.keys() - fixed)
         on_edge |= bool(self.family.on_condition(params))
-        return Peak(params, fixed, "boundary" if on_edge else "estimate", bool(maxima.tied[0]))
+        return Peak(params, fixed, "boundary" if on_edge else "estimate", bool(maxima.tied))
 
     def _is_impossible(self, fixed: dict[str, float], params: dict[str, float]) -> bool:
         """A search along one parameter has tried every value at which an end meets the data."""
         moving = {each.name for each in self.family.support.free_symbols} - fixed.keys()
         low, high = self.family.support_at(*params.values())
-        outside = self.sample.low[0] < low or self.sample.high[0] > high
+        outside = self.sample.low < low or self.sample.high > high
         return bool(
             outside and self.sample.complete and len(moving) == 1 and moving <= {*self.ends}
         )
@@ -135,15 +136,15 @@ class Independent(Likelihood):
         return FamilySurface(self.family, self.sample, inside, free)
 
     def resampled(self, rng: np.random.Generator) -> "Independent":
-        return Independent(self.family, batches.resample(self.sample, rng, 1))
+        return Independent(self.family, batches.resample(self.sample, rng, 1).rows(0))
 
     def bootstrap(self, peak: Peak, repeats: int, seed: int | None) -> batches.Fits:
         draw = partial(batches.resample, self.sample)
-        samples = batches.Drawn(draw, (repeats, self.sample.x.shape[1]), seed)
+        samples = batches.Drawn(draw, (repeats, self.sample.size), seed)
         return batches.fit_blocks(self.family, peak.fixed, samples)
 
     def loglik(self, peak: Peak) -> float:
-        return float(log_likelihood(self.family, self.sample, as_rows(peak.params))[0])
+        return float(log_likelihood(self.family, self.sample, peak.params))
 
     def profile(self, peak: Peak, name: str) -> Callable[[Array], Array]:
         def heights(values: Array) -> Array:
@@ -151,29 +152,27 @@ class Independent(Likelihood):
             found = np.empty(len(values))
             for part in (values < np.inf, values == np.inf):
                 if part.any():
-                    held = as_rows(peak.fixed) | {name: values[part]}
+                    held = peak.fixed | {name: values[part]}
                     found[part] = profile_likelihood(self.family, self.sample, held)
             return found
 
         return heights
 
     def limits(self, peak: Peak, name: str, se: float, level: float) -> tuple[float, float]:
-        params, fixed, errors = as_rows(peak.params), as_rows(peak.fixed), np.array([se])
+        params, fixed, errors = peak.params, peak.fixed, np.array([se])
         low, high = family_limits(self.family, self.sample, params, fixed, name, errors, level)
         return low.item(), high.item()
 
     def normal_theory(self, peak: Peak) -> NormalTheory | None:
         is_exact = self.sample.complete and batches.has_normal_theory(self.family, peak.free)
-        return NormalTheory(self.n, self.sample.total[0] - len(peak.free) + 1) if is_exact else None
+        return NormalTheory(self.n, self.sample.total - len(peak.free) + 1) if is_exact else None
 
     def pivots(self, peak: Peak, rng: np.random.Generator, size: int) -> Params | None:
         pivot = self.family.recipe.pivot
         return pivot(rng, size, self.n, **peak.params) if pivot and self.sample.complete else None
 
     def has_ties(self, peak: Peak) -> bool:
-        level = (
-            self.sample.complete and self.family.recipe.ties(self.sample, as_rows(peak.fixed))[0]
-        )
+        level = self.sample.complete and self.family.recipe.ties(self.sample, peak.fixed)
         return bool(peak.solution or level)
 
     def notes(self, peak: Peak) -> list[str]:
@@ -207,7 +206,7 @@ class Independent(Likelihood):
         if not (isinstance(simpler, Independent) and self.sample.simple):
             return None
         draw = partial(batches.simulate_like, self.sample, simpler.family, null.params)
-        samples = batches.Drawn(draw, (repeats, round(self.sample.total[0])), seed)
+        samples = batches.Drawn(draw, (repeats, round(self.sample.total)), seed)
         smaller = batches.fit_blocks(simpler.family, null.fixed, samples)
         return np.asarray(
             batches.fit_blocks(self.family, peak.fixed, samples).loglik - smaller.loglik
@@ -218,7 +217,7 @@ def family_nesting(family: Family, peak: Peak, simpler: Family, null: Peak) -> N
     """How one family, with what it holds fixed, lies inside another."""
     if simpler is family:
         held = null.fixed
-    elif not (family.built_in and simpler.built_in):
+    elif family.recipe.special_cases is None or simpler.recipe.special_cases is None:
         held = None
     elif simpler.name in family.recipe.special_cases:
         limit = family.recipe.limit

@@ -8,10 +8,11 @@ import numpy as np
 from mlecourse.families import Family
 from mlecourse.families.family import ON_CONDITION
 from mlecourse.families.own.guessing import best_guesses, evaluate
+from mlecourse.families.rows import pick
 from mlecourse.families.sample import Array, Params, Sample
-from mlecourse.models.climbs import SAME_HEIGHT, Maxima, climb_from
+from mlecourse.models.climbs import SAME_HEIGHT, Maxima, climb_from, pick_all
 from mlecourse.models.scanning import LEVEL, Maximise, scan
-from mlecourse.models.surface import Surfaces, log_likelihood, pick
+from mlecourse.models.surface import Surfaces, log_likelihood
 
 TEST_DROPS = (1e-6, 1e-9)
 """A peak must fall by one of these, per observation, about as its curvature predicts."""
@@ -31,29 +32,31 @@ def settle(
     unknown: list[str],
     maxima: Maxima,
 ) -> None:
-    """Change `maxima`, in which the `unknown` parameters come from climbs."""
+    """Change a batch's `maxima`, in which the `unknown` parameters come from climbs."""
+    if not unknown:
+        maxima.found &= np.isfinite(log_likelihood(family, sample, maxima.params))
+        return
     _confirm(maximise, family, sample, fixed, unknown, maxima)
     (rows,) = np.nonzero(~maxima.found & (sample.event_share > 0 if sample.simple else True))
     if not len(rows):
         return
     part, held = sample.rows(rows), pick(fixed, rows)
-    again = Maxima(pick(maxima.params, rows), np.zeros(len(rows), bool), np.zeros(len(rows), bool))
-    again.params = {name: values.copy() for name, values in again.params.items()}
+    known = {name: values[rows] for name, values in maxima.params.items() if name not in unknown}
     if family.conditions and sample.complete:
-        _follow_pseudo_counts(family, part, unknown, again)
+        again = _follow_pseudo_counts(family, part, known)
     elif len(unknown) == 1 and not family.support_moves:
         again = scan(maximise, family, part, held, unknown[0], len(rows))
     elif not fixed.keys() & family.irregular:  # or else this is one of a scan's many tries
-        known = {name: values for name, values in again.params.items() if name not in unknown}
-        climb_from(family, part, best_guesses(family, part, known, MORE_CLIMBS), unknown, again, {})
+        again = climb_from(family, part, known, best_guesses(family, part, known, MORE_CLIMBS))
         _confirm(maximise, family, part, held, unknown, again)
+    else:
+        return
     before, after = (
         log_likelihood(family, part, p) for p in (pick(maxima.params, rows), again.params)
     )
     lower = after < before - 1e3 * SAME_HEIGHT * (1 + np.abs(before))
     keep = again.found & (~lower | _is_spike(family, part, pick(maxima.params, rows), again.params))
-    maxima.accept(rows[keep], {name: values[keep] for name, values in again.params.items()})
-    maxima.tied[rows[keep]] = again.tied[keep]
+    maxima.accept(rows[keep], pick_all(again.params, keep), (again.tied & keep)[keep])
 
 
 def _confirm(
@@ -71,7 +74,7 @@ def _confirm(
             surface = Surfaces(family, sample.rows(rows), pick(maxima.params, rows), unknown)
             rows = rows[~_falls_as_predicted(surface, drop)]
     maxima.found[rows] = False
-    if maxima.higher is not None:
+    if maxima.higher is not None and len(maxima.higher[0]):
         rows, params = maxima.higher
         peaks = pick(maxima.params, rows)
         real = ~(maxima.found[rows] & _is_spike(family, sample.rows(rows), params, peaks))
@@ -84,7 +87,7 @@ def _confirm(
 
 def _falls_as_predicted(surface: Surfaces, drop: float) -> Array:
     """Whether each row is a peak. A flat point of inflection is not, nor is rounding error."""
-    rows, size = np.arange(surface.count), len(surface.free)
+    rows, size = np.arange(surface.count or 1), len(surface.free)
     top, _gradient, hessian = surface(np.zeros((len(rows), size)), rows)
     units = np.sqrt(np.abs(hessian.diagonal(axis1=1, axis2=2)))
     scaled = np.nan_to_num(-hessian / units[:, None] / units[..., None], posinf=0, neginf=0)
@@ -138,28 +141,21 @@ def _try_edge(
     maxima.accept(rows[level], params | {name: edge})
 
 
-def _follow_pseudo_counts(
-    family: Family, sample: Sample, unknown: list[str], maxima: Maxima
-) -> None:
+def _follow_pseudo_counts(family: Family, sample: Sample, known: Params) -> Maxima:
     """A table's maximum may give an unseen value the probability 0.
 
     With a little added to every count it lies inside, and it nears the edge as that shrinks.
     """
     cells = np.arange(float(family.support.start), float(family.support.end) + 1)
-    cells = cells[~family.in_gap(cells)]
-    shares = np.stack([sample.average(1.0 * (sample.x == cell)) for cell in cells], 1)
-    known = {name: values for name, values in maxima.params.items() if name not in unknown}
+    cells = cells if family.in_gap is None else cells[~family.in_gap(cells)]
+    shares = np.stack([sample.average(sample.x == cell) for cell in cells], 1)
+    starts, found = None, np.False_
     for extra in PSEUDO_COUNTS:
         padded = Sample(np.broadcast_to(cells, shares.shape), shares + extra)
-        first = extra == PSEUDO_COUNTS[0]
-        starts = (
-            best_guesses(family, padded, known, MORE_CLIMBS)
-            if first
-            else (None, dict(maxima.params))
-        )
-        before = maxima.found.copy()
-        climb_from(family, padded, starts, unknown, maxima, {})
-        maxima.found |= before
-    for name in unknown:
+        starts = starts or best_guesses(family, padded, known, MORE_CLIMBS)
+        maxima = climb_from(family, padded, known, starts)
+        starts, found = (None, maxima.params), found | maxima.found
+    for name in maxima.params.keys() - known:
         for edge in (family.ranges[name].low, family.ranges[name].high):
             maxima.params[name][np.abs(maxima.params[name] - edge) < ON_CONDITION] = edge
+    return Maxima(maxima.params, found)

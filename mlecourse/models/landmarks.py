@@ -19,9 +19,8 @@ LADDER = np.array([0.5, 1, 2, 3, 5, 8, 12, 20])
 
 def landmarks(family: Family, sample: Sample, fixed: Params, name: str, count: int) -> Array:
     """A sorted row for each problem: the data's values, the limits that they set, and a ladder."""
-    span, ends = family.ranges[name], sample.intervals
-    marks = np.where(np.isfinite(ends), ends, sample.x[..., None]).reshape(len(sample), -1)
-    marks = np.sort(sample.x if sample.complete else marks)
+    span, ends = family.ranges[name], [sample.x] if sample.complete else sample.intervals
+    marks = np.sort(np.atleast_2d(np.hstack([np.where(np.isfinite(e), e, sample.x) for e in ends])))
     wanted = EFFORT // (count * marks.shape[1]) if name in family.recipe.corners else 0
     wanted = min(np.clip(wanted, FEWEST_VALUES, MOST_VALUES), marks.shape[1])
     some = marks[:, np.linspace(0, marks.shape[1] - 1, wanted).round().astype(int)]
@@ -33,7 +32,7 @@ def landmarks(family: Family, sample: Sample, fixed: Params, name: str, count: i
         steps = np.minimum(width / span.slope(first) * BEYOND, 30 * BEYOND**0.25)
         outer = [span.move(first, -steps), span.move(last, steps)]
     parts = [some, *outer, np.array([[span.low, span.high]])]
-    if not family.built_in:
+    if family.recipe.refusals is None:
         steps = np.r_[-LADDER, 0, LADDER]
         parts.append(span.move(span.middle, np.sinh(steps) if span.is_free else steps)[None])
         if name in family.recipe.corners and np.isfinite(span.high - span.low):

@@ -6,18 +6,19 @@ import numpy as np
 
 from mlecourse.estimation.profiles import allowed_drop, crossings, normal_cutoff
 from mlecourse.families import Family
+from mlecourse.families.rows import filled, pick, row_blocks
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.models.climbs import SAME_PLACE
 from mlecourse.models.landmarks import support_limits
 from mlecourse.models.search import maximise
-from mlecourse.models.surface import log_likelihood, pick, row_blocks
+from mlecourse.models.surface import log_likelihood
 from mlecourse.models.whole_numbers import LARGEST_COUNT
 
 
 def profile_likelihood(family: Family, sample: Sample, fixed: Params) -> Array:
     """The highest log-likelihood of each row, with these parameters held; inf if unbounded."""
-    found = np.empty(max(len(sample), *map(len, fixed.values())))
-    blocks = row_blocks(len(found), sample.x.shape[1])
+    found = np.empty(sample.count(fixed) or 1)
+    blocks = row_blocks(len(found), sample.size)
     for block in blocks:
         part = sample if len(blocks) == 1 else sample.rows(block)
         maxima = maximise(family, part, pick(fixed, block))
@@ -41,6 +42,7 @@ def family_limits(
 ) -> tuple[Array, Array]:
     """The profile interval of one parameter, for each row that has an estimate."""
     count, span, z = len(se), family.ranges[name], normal_cutoff(level)
+    params = filled(params, count)
     top, total = log_likelihood(family, sample, params), np.broadcast_to(sample.total, count)
     # The exact cut-off is for an end that the nearest value pins. An interval does not pin it.
     pinned = name in family.ends and sample.bounds is None
@@ -84,10 +86,9 @@ def _outermost(
     sample: Sample,
 ) -> Array:
     """With several peaks, the interval must span all that are high enough: start from the last."""
-    count = min(sample.x.shape[1], 64)
-    places = np.broadcast_to(
-        sample.quantiles((np.arange(count) + 0.5) / count), (len(start), count)
-    )
+    count = min(sample.size, 64)
+    quantiles = np.transpose(sample.quantiles((np.arange(count) + 0.5) / count))
+    places = np.broadcast_to(quantiles, (len(start), count))
     walks, columns = np.nonzero(sides[:, None] * (places - start[:, None]) > 0)
     furthest = sides * start
     if len(walks):

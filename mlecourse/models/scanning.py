@@ -7,10 +7,11 @@ import numpy as np
 
 from mlecourse.estimation.newton import ROUNDING
 from mlecourse.families import Family
+from mlecourse.families.rows import pick, row_blocks
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.models.climbs import SAME_HEIGHT, SAME_PLACE, Maxima
 from mlecourse.models.landmarks import landmarks
-from mlecourse.models.surface import log_likelihood, pick, row_blocks
+from mlecourse.models.surface import log_likelihood
 from mlecourse.models.whole_numbers import rounding_error, settle_count
 
 Maximise = Callable[[Family, Sample, Params], Maxima]
@@ -40,7 +41,7 @@ class _Profile:
     def __call__(self, grid: Array) -> Array:
         rows, values = np.arange(len(grid)).repeat(grid.shape[1]), grid.ravel()
         heights = np.empty(grid.size)
-        for block in row_blocks(grid.size, self.sample.x.shape[1]):
+        for block in row_blocks(grid.size, self.sample.size):
             params = self.maxima(rows[block], values[block]).params
             heights[block] = log_likelihood(self.family, self.sample.rows(rows[block]), params)
         return np.where(np.isnan(heights), -np.inf, heights).reshape(grid.shape)
@@ -109,7 +110,7 @@ def _last_of_equals(
         def best_at(value: float, row: np.intp = row) -> Params:
             return profile.maxima(np.array([row]), np.array([value])).params
 
-        sample = profile.sample.rows([row])
+        sample = profile.sample.rows(int(row))
         best[row], tied[row] = settle_count(profile.family, sample, best_at, best[row], ends[row])
     return best, tied
 

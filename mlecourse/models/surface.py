@@ -1,4 +1,4 @@
-"""A family's log-likelihood for a batch of samples, and its shape around given values."""
+"""A family's log-likelihood for a sample or a batch, and its shape around given values."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -10,150 +10,85 @@ from mlecourse.estimation.newton import Climb, Derivatives, climb, solve
 from mlecourse.estimation.surface import LAST_STEPS, LONGEST_LOG_STEP, Surface
 from mlecourse.families import Family, get_family, terms
 from mlecourse.families.recipe import Standard
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.rows import (
+    Array,
+    Params,
+    across,
+    every,
+    filled,
+    in_rows,
+    pick,
+    row_blocks,
+    some,
+    where,
+)
+from mlecourse.families.sample import Sample
 
 BLOCK = 8192
 """Values handled at once: few enough for every temporary array to stay in the cache."""
-ROWS_AT_ONCE = 2**17
-"""How many values' worth of rows go through a calculation together. It bounds memory."""
 FEW = 3
-"""So few climbs are quicker one after another, in scalars, than as a batch."""
+"""So few rows are quicker one after another, in scalars, than as a batch."""
 JUST_INSIDE = 1e-15
 Kernel = Callable[..., list[Any]]
 
 
-def row_blocks(count: int, width: int) -> list[slice]:
-    """Slices that cut `count` rows of `width` values into manageable blocks."""
-    step = max(1, ROWS_AT_ONCE // width)
-    return [slice(start, start + step) for start in range(0, count, step)]
-
-
-def pick(params: Params, rows: Any) -> Params:
-    """Some rows of each parameter. A single value stands for all rows."""
-    return {name: values if len(values) == 1 else values[rows] for name, values in params.items()}
-
-
-def as_rows(values: dict[str, float]) -> Params:
-    return {name: np.array([value]) for name, value in values.items()}
-
-
-def moving_support(family: Family, params: Params) -> tuple[Any, Any] | None:
-    """The ends of the support, if the parameters move them."""
-    return (
-        family.support_at(*(params[name] for name in family.names))
-        if family.support_moves
-        else None
-    )
+def by_rows(
+    work: Callable[[Sample, Params], Sequence[Any]], sample: Sample, params: Params, width: int
+) -> Sequence[Any]:
+    """What `work` finds in each row. It gets the rows a block at a time, or one by one if few."""
+    count = sample.count(params)
+    if count is None:
+        return work(sample, filled(params, None))
+    if 0 < count <= FEW:
+        found = [work(sample.rows(row), filled(pick(params, row), None)) for row in range(count)]
+        return [np.array(each) for each in zip(*found)]
+    blocks = row_blocks(count, width)
+    if len(blocks) < 2:  # the sample keeps the statistics that it has worked out
+        return work(sample, filled(params, count))
+    params = filled(params, count)
+    found = [work(sample.rows(block), pick(params, block)) for block in blocks]
+    return [np.hstack(each) for each in zip(*found)]
 
 
 @np.errstate(all="ignore")
-def log_likelihood(family: Family, sample: Sample, params: Params) -> Array:
-    """The log-likelihood of each row, for parameters that are arrays over the rows."""
-    count = max(len(sample), *map(len, params.values())) if all(map(len, params.values())) else 0
-    found = np.empty(count)
-    blocks = row_blocks(count, sample.x.shape[1])
-    for block in blocks:
-        part = sample if len(blocks) == 1 else sample.rows(block)
-        found[block] = _one_block(family, part, pick(params, block))
-    return found
+def log_likelihood(family: Family, sample: Sample, params: Params) -> Any:
+    """The log-likelihood of each row, with all its constants."""
+    return by_rows(lambda *part: [_loglik(family, *part)], sample, params, sample.size)[0]
 
 
-def _one_block(family: Family, sample: Sample, params: Params) -> Array:
+def _loglik(family: Family, sample: Sample, params: Params) -> Any:
     found = Surfaces(family, sample, params).loglik()
-    if not np.isfinite(found).all():
+    if not every(abs(found) < np.inf):
         found = _at_edges(family, sample, params, found)
-    if support := moving_support(family, params):
+    if support := family.moving_support(params):
         exact = [group for group in terms.groups(sample) if group.kind == "exact"]
         for _kind, _columns, (values,), share in exact:
             outside = (values.low < support[0]) | (values.high > support[1])
-            found = np.where(outside & (share > 0), -np.inf, found)
+            found = where(outside & (share > 0), -np.inf, found)
     return found
 
 
-def _at_edges(family: Family, sample: Sample, params: Params, found: Array) -> Array:
+def _at_edges(family: Family, sample: Sample, params: Params, found: Any) -> Any:
     """Fill in the rows where the formula has no value, but has a limit."""
     limit = family.recipe.limit
-    if limit and (reached := params[limit.name] == np.inf).any():
+    if limit and some(reached := params[limit.name] == np.inf):
         renamed = {theirs: params[ours] for ours, theirs in limit.renamed.items()}
-        found = np.where(reached, _one_block(get_family(limit.family), sample, renamed), found)
-    if np.isnan(found).any():  # 0 ln 0, for one
+        found = where(reached, _loglik(get_family(limit.family), sample, renamed), found)
+    if some(np.isnan(found)):  # 0 ln 0, for one
         inside = {
             name: values
             + JUST_INSIDE * (values == family.ranges[name].low)
             - JUST_INSIDE * (values == family.ranges[name].high)
             for name, values in params.items()
         }
-        found = np.where(np.isnan(found), Surfaces(family, sample, inside).loglik(), found)
+        found = where(np.isnan(found), Surfaces(family, sample, inside).loglik(), found)
     # What is left is inf - inf, from a density too small for a double or an impossible window.
     impossible = np.isnan(found) | ((found == np.inf) & (sample.window is not None))
-    return np.where(impossible & ~np.isnan(sum(params.values())), -np.inf, found)
-
-
-class _Group:
-    """Observations of one kind, in the form's units. Each sample runs down a column of x."""
-
-    def __init__(self, kind: str, standard: Standard, x: Array, share: Any, count: int) -> None:
-        self.kind, self.x, self.size = kind, x.mT, x.shape[-1]
-        self.shares, *self.extras = _for_each_row([share, *standard.extras], count)
-        sample = standard.sample
-        self.weights = None if sample.weights is None else sample.weights.T / sample.total
-        self.equal_weights = np.full(min(self.size, BLOCK), 1 / self.size)
-
-    def one_row(self, kernel: Kernel, row: int, values: list[Any]) -> Any:
-        """The group's part in the mean of each of the kernel's outputs."""
-        if not self.shares[row]:
-            return 0.0
-        x = self.x[..., row % self.x.shape[-1]]
-        arguments = [each[row] for each in self.extras] + values
-        if self.weights is None and self.size <= BLOCK:
-            return self.shares[row] * np.array(kernel(self.equal_weights.dot, 1.0, x, *arguments))
-        means = 0.0
-        for top in range(0, self.size, BLOCK):
-            if self.weights is None:
-                weights = self.equal_weights[: self.size - top]
-            else:
-                weights = self.weights[top : top + BLOCK, row % self.weights.shape[1]]
-            block = x[..., top : top + BLOCK]
-            means += np.array(kernel(weights.dot, weights.sum(), block, *arguments))
-        return self.shares[row] * means
-
-    def many_rows(self, kernel: Kernel, rows: Array, values: list[Any], means: Array) -> None:
-        """Add the same to `means`, which has a column for each of the rows."""
-        if 2 * self.size > BLOCK:
-            for place, row in enumerate(rows.tolist()):
-                means[:, place] += self.one_row(kernel, row, [each[place] for each in values])
-            return
-        arguments, step = [each[rows] for each in self.extras] + values, BLOCK // self.size
-        found = np.empty(means.shape)
-        for left in range(0, len(rows), step):
-            part = slice(left, left + step)
-            x = _columns(self.x, rows[part])
-            if step > self.size:  # numpy is quickest when the longer axis is the one in a run
-                x = np.ascontiguousarray(x)
-            if self.weights is None:
-                total: Any = self.equal_weights.dot
-            else:
-                total = functools.partial(np.vecdot, _columns(self.weights, rows[part]), axis=0)
-            outputs = kernel(total, 1.0, x, *(each[part] for each in arguments))
-            for place, output in enumerate(outputs):
-                found[place, part] = output
-        shares = self.shares[rows]
-        means += np.where(shares == 0, 0.0, shares * found)
-
-
-def _columns(table: Array, rows: Array) -> Array:
-    return table if table.shape[-1] == 1 else table.mT.take(rows, -2).mT
-
-
-def _for_each_row(columns: Sequence[Any], count: int) -> list[Array]:
-    table = np.empty((len(columns), count))
-    for place, values in enumerate(columns):
-        table[place] = values
-    return [table[place] for place in range(len(columns))]
+    return where(impossible & ~np.isnan(sum(params.values())), -np.inf, found)
 
 
 class Surfaces:
-    """A family's log-likelihood per observation around `params`, for each row of a batch.
+    """A family's log-likelihood per observation around `params`, in one problem or in each row.
 
     The data is centred and scaled for `params` first, so a step of 1 is large in any units.
     """
@@ -162,46 +97,48 @@ class Surfaces:
         self.family, self.form, self.sample = family, family.recipe.form, sample
         self.origin = {name: params[name] for name in family.names}
         self.free, self.layout = free, _layout(family, tuple(free))
-        self.count = max(len(sample), *map(len, params.values()))
+        self.count = sample.count(params)
         self.log_jacobian: Any = 0.0
         self.groups = []
-        support = moving_support(family, params)
+        support = family.moving_support(params)
         for kind, _columns, bounds, share in terms.groups(sample):
             standard, x = terms.standardise(self.form, bounds, self.origin, support)
-            self.groups.append(_Group(kind, standard, x, share, self.count))
+            self.groups.append(_Group(kind, standard, x, share))
             if kind == "exact":
                 self.log_jacobian = share * standard.log_jacobian
-        self.values = _for_each_row(standard.values, self.count)
+        self.values = standard.values
         self.units = dict(zip(family.names, standard.units, strict=True))
 
-    def loglik(self) -> Array:
+    def loglik(self) -> Any:
         """At the origin, with all its constants."""
-        rows = 0 if self.count == 1 else np.arange(self.count)
-        means = self._means(rows, [each[rows] for each in self.values], derivatives=False)
-        return np.asarray((means[0] + self.log_jacobian) * self.sample.total)
+        rows = None if self.count is None else np.arange(self.count)
+        return (self._means(self.values, rows, False)[0] + self.log_jacobian) * self.sample.total
 
-    def __call__(self, steps: Array, rows: int | Array = 0) -> Derivatives:
-        """After a step in one row, or in each of several."""
+    def __call__(self, steps: Array, rows: Array | None = None) -> Derivatives:
+        """After a step, or after one in each of some rows."""
         layout, size = self.layout, len(self.free)
-        values, moves = [each[rows] for each in self.values], layout.basis.dot(steps.T)
+        values = [*self.values] if rows is None else [in_rows(each, rows) for each in self.values]
+        moves = layout.basis.dot(steps.T)
         for place, span in layout.moving:
             values[place] = span.move(values[place], moves[place])
-        means = self._means(rows, values, derivatives=True)
+        means = self._means(values, rows, True)
         found = means[layout.outputs].T
         if layout.chain_rule is not None:
             found = found.dot(layout.chain_rule)
         return means[0], found[..., :size], found[..., size:].reshape(*steps.shape, size)
 
+    def _means(self, values: Sequence[Any], rows: Array | None, derivatives: bool) -> Any:
+        """The mean of each of the kernel's outputs."""
+        found = None
+        for group in self.groups:
+            kernel = terms.kernel(self.form, group.kind, derivatives)
+            part = group.one(kernel, values) if rows is None else group.many(kernel, values, rows)
+            found = part if found is None else found + part
+        return found
+
     def climb(self, steps: int, give_up: Callable[..., Any] | None = None) -> Climb:
-        """From the origin of every row."""
-        start, longest = np.zeros((self.count, len(self.free))), self.layout.longest_step
-        if self.count > FEW:
-            return climb(self, start, longest, steps, give_up)
-        ends = []
-        for row in range(self.count):
-            stop = give_up and functools.partial(give_up, rows=row)
-            ends.append(climb(functools.partial(self, rows=row), start[row], longest, steps, stop))
-        return Climb(*map(np.array, zip(*ends)))
+        start = np.zeros(len(self.free) if self.count is None else (self.count, len(self.free)))
+        return climb(self, start, self.layout.longest_step, steps, give_up)
 
     def params(self, steps: Array) -> Params:
         """Where a step in each row takes the free parameters."""
@@ -212,9 +149,9 @@ class Surfaces:
         }
 
     def standard_errors(self) -> Params:
-        """In each row whose origin is a peak. The others get nan."""
+        """In each row of a batch whose origin is a peak. The others get nan."""
         peaks, mixing = self.climb(LAST_STEPS), self.layout.mixing
-        information = -peaks.hessian * self.sample.total[:, None, None]
+        information = -peaks.hessian * across(across(self.sample.total))
         solved = solve(information, np.broadcast_to(mixing.T, information.shape))[0]
         variances = np.where(peaks.converged[:, None], np.vecdot(solved.mT, mixing), np.nan)
         return {
@@ -222,43 +159,100 @@ class Surfaces:
             for name, sd in zip(self.free, np.sqrt(variances.T), strict=True)
         }
 
-    def _means(self, rows: int | Array, values: list[Any], derivatives: bool) -> Array:
-        """The mean of each of the kernel's outputs, in one row or in several."""
-        outputs = self.layout.output_count if derivatives else 1
-        means = np.zeros(outputs if isinstance(rows, int) else (outputs, len(rows)))
-        for group in self.groups:
-            kernel = terms.kernel(self.form, group.kind, derivatives)
-            if isinstance(rows, int):
-                means += group.one_row(kernel, rows, values)
-            else:
-                group.many_rows(kernel, rows, values, means)
-        return means
-
 
 class FamilySurface(Surface):
-    """One sample's surface."""
+    """One sample's surface, for its errors and intervals."""
 
-    def __init__(self, family: Family, sample: Sample, params: dict[str, float], free: Any):
-        self.batch = batch = Surfaces(family, sample, as_rows(params), free)
-        self.origin, self.free, self.ranges = params, free, family.ranges
-        self.units = {name: np.asarray(unit).item() for name, unit in batch.units.items()}
-        self.mixing, self.longest_step = batch.layout.mixing, batch.layout.longest_step
-        self.total = sample.total[0]
+    def __init__(self, family: Family, sample: Sample, params: Params, free: tuple[str, ...]):
+        self.terms = Surfaces(family, sample, filled(params, None), free)
+        self.origin, self.units, self.total = self.terms.origin, self.terms.units, sample.total
+        self.free, self.ranges = free, family.ranges
+        self.mixing, self.longest_step = self.terms.layout.mixing, self.terms.layout.longest_step
 
     def __call__(self, step: Array) -> Derivatives:
-        return self.batch(step)
+        return self.terms(step)
 
     def loglik(self) -> float:
-        return float(self.batch.loglik()[0])
+        return float(self.terms.loglik())
 
     def score_products(self, step: Array) -> Array:
-        products, batch = np.zeros((len(step), len(step))), self.batch
-        for block in row_blocks(batch.sample.x.shape[1], 1):
-            part = batch.sample[:, block]
-            each = Surfaces(batch.family, part.transposed(), batch.origin, self.free)
-            scores = each(np.tile(step, (each.count, 1)), np.arange(each.count))[1]
-            products += scores.T @ (scores if part.weights is None else scores * part.weights.T)
+        products, sample = np.zeros((len(step), len(step))), self.terms.sample
+        for block in row_blocks(sample.size, 1):
+            part = sample.columns(block)
+            each = Surfaces(self.terms.family, part.one_by_one(), self.terms.origin, self.free)
+            scores = each(np.tile(step, (part.size, 1)), np.arange(part.size))[1].T
+            products += (scores if part.weights is None else scores * part.weights) @ scores.T
         return products
+
+
+class _Group:
+    """Observations of one kind, in the form's units, and their part in a kernel's means."""
+
+    def __init__(self, kind: str, standard: Standard, x: Array, share: Any) -> None:
+        self.kind, self.x, self.share, self.extras = kind, x, share, standard.extras
+        sample = standard.sample
+        self.size, self.has_rows = sample.size, sample.x.ndim == 2
+        self.weights = None if sample.weights is None else sample.weights / across(sample.total)
+
+    def one(self, kernel: Kernel, values: Sequence[Any]) -> Any:
+        return self.share * self._row(kernel, self.x, self.weights, [*self.extras, *values])
+
+    def _row(self, kernel: Kernel, x: Array, weights: Array | None, arguments: list[Any]) -> Any:
+        if self.size <= BLOCK:
+            weights = _equal_weights(self.size) if weights is None else weights
+            return np.array(kernel(weights.dot, 1.0, x, *arguments))
+        means = 0.0
+        for left in range(0, self.size, BLOCK):
+            block = x[..., left : left + BLOCK]
+            if weights is None:
+                own = _equal_weights(self.size)[: block.shape[-1]]
+            else:
+                own = weights[left : left + BLOCK]
+            means += np.array(kernel(own.dot, own.sum(), block, *arguments))
+        return means
+
+    def many(self, kernel: Kernel, values: Sequence[Any], rows: Array) -> Array:
+        """A column for each of the rows."""
+        arguments = [*(in_rows(each, rows) for each in self.extras), *values]
+        step, blocks = max(BLOCK // self.size, 1), []
+        for top in range(0, max(len(rows), 1), step):
+            part = top if step == 1 else slice(top, top + step)
+            x = _take(self.x, rows[part]) if self.has_rows else self.x[..., None, :]
+            weights = self.weights
+            if weights is not None and weights.ndim == 2:
+                weights = _take(weights, rows[part])
+            own = [in_rows(each, part) for each in arguments]
+            if step == 1:
+                weights = None if weights is None else weights.ravel()
+                blocks.append(self._row(kernel, x[..., 0, :], weights, own)[:, None])
+            else:
+                blocks.append(self._block(kernel, x, weights, own, len(rows[part])))
+        shares = in_rows(self.share, rows)
+        return np.where(shares == 0, 0.0, shares * np.hstack(blocks))
+
+    def _block(
+        self, kernel: Kernel, x: Array, weights: Array | None, arguments: list[Any], count: int
+    ) -> Array:
+        """With each sample down a column, the rows' parameters broadcast as they are."""
+        x = x.mT
+        if count > self.size:  # numpy is quickest when the longer axis is the one in a run
+            x = np.ascontiguousarray(x)
+        weights = _equal_weights(self.size) if weights is None else weights
+        total = weights.dot if weights.ndim == 1 else lambda terms: np.vecdot(weights, terms.T)
+        outputs = kernel(total, 1.0, x, *arguments)
+        found = np.empty((len(outputs), count))
+        for place, output in enumerate(outputs):
+            found[place] = output
+        return found
+
+
+def _take(table: Array, rows: Any) -> Array:
+    return table if table.shape[-2] == 1 else table.take(np.atleast_1d(rows), -2)
+
+
+@functools.lru_cache(maxsize=16)
+def _equal_weights(size: int) -> Array:
+    return np.full(min(size, BLOCK), 1 / size)
 
 
 class _Layout(NamedTuple):
@@ -271,7 +265,6 @@ class _Layout(NamedTuple):
     mixing: Array
     outputs: Array
     """Which of the kernel's outputs make up the gradient and the Hessian."""
-    output_count: int
     chain_rule: Array | None
     longest_step: Array
 
@@ -293,5 +286,4 @@ def _layout(family: Family, free: tuple[str, ...]) -> _Layout:
     ranges = [*form.parameters.values()]
     longest = np.array([np.inf if ranges[place].is_free else LONGEST_LOG_STEP for place in places])
     moving = [(int(place), ranges[place]) for place in moved]
-    mixing, output_count = (to_family @ basis)[places], (len(names) + 1) * (len(names) + 2) // 2
-    return _Layout(basis, moving, mixing, outputs, output_count, chain_rule, longest)
+    return _Layout(basis, moving, (to_family @ basis)[places], outputs, chain_rule, longest)

@@ -28,8 +28,8 @@ def settle_count(
     """The last number near `start` that is as likely as the one before, and whether they tie."""
     if not sample.complete:
         return start, False
-    values, places = np.unique(sample.x[0], return_inverse=True)
-    weights = np.bincount(places, None if sample.weights is None else sample.weights[0])
+    values, places = np.unique(sample.x, return_inverse=True)
+    weights = np.bincount(places, sample.weights)
 
     @functools.cache
     def height(count: int) -> Any:

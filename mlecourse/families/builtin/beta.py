@@ -42,9 +42,9 @@ def standardise(sample: Sample, params: Params) -> Standard:
     """A sample acts as n copies of its mean, with terms for the `log_gap` of x and of 1 - x."""
     values = [params["a"], params["b"] / params["a"]]
     if sample.censored is not None:
-        return Standard(sample, values, [1.0, 1.0], 0.0, [np.zeros(1)] * 3)
+        return Standard(sample, values, [1.0, 1.0], 0.0, [np.float64(0)] * 3)
     extras = [sample.log_gap, *sample.complement]
-    return Standard(Sample(sample.mean[:, None]), values, [1.0, 1.0], 0.0, extras)
+    return Standard(Sample(np.array([sample.mean]).T), values, [1.0, 1.0], 0.0, extras)
 
 
 def starts(sample: Sample, fixed: Params) -> Starts:

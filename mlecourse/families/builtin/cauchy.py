@@ -28,7 +28,7 @@ CauchyTail: Any = function(
 
 def starts(sample: Sample, fixed: Params) -> Starts:
     if "scale" in fixed:
-        rows, found = heavy_tails.locations(sample, np.ones_like(fixed["scale"]), fixed["scale"])
+        rows, found = heavy_tails.locations(sample, 1.0, fixed["scale"])
         return rows, {"loc": found}
     centre = fixed.get("loc", sample.median)
     return None, {"loc": centre, "scale": heavy_tails.typical_distance(sample, centre)}

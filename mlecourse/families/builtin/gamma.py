@@ -19,6 +19,7 @@ from mlecourse.families.functions import (
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.location_scale import ABOVE_ZERO
 from mlecourse.families.recipe import POSITIVE, Form, Recipe, Refusals, Standard, Starts, x
+from mlecourse.families.rows import across, where
 from mlecourse.families.sample import Array, Params, Sample
 
 shape, rate, per_mean, gap = sp.symbols("shape rate per_mean gap", positive=True)
@@ -53,9 +54,9 @@ def standardise(sample: Sample, params: Params) -> Standard:
     """An uncensored sample acts as n copies of its mean, with a term for its `log_gap`."""
     mean = params["shape"] / params["rate"]
     if sample.censored is None:
-        scaled, log_gap = Sample((sample.mean / mean)[:, None]), sample.log_gap
+        scaled, log_gap = Sample(np.array([sample.mean / mean]).T), sample.log_gap
     else:
-        scaled, log_gap = sample.with_values(sample.x / mean[:, None]), np.zeros(1)
+        scaled, log_gap = sample.with_values(sample.x / across(mean)), 0.0
     return Standard(scaled, [params["shape"], 1.0], [1.0, 1.0], -np.log(mean), [log_gap])
 
 
@@ -80,7 +81,7 @@ def starts(sample: Sample, fixed: Params) -> Starts:
     s = sample.log_gap
     if "rate" in fixed:  # roughly solves digamma(shape) = mean of ln(rate x)
         target = np.log(fixed["rate"]) + np.log(sample.mean) - s
-        return None, {"shape": np.where(target > -2.2, np.exp(target) + 0.5, -1 / (target + 0.58))}
+        return None, {"shape": where(target > -2.2, np.exp(target) + 0.5, -1 / (target + 0.58))}
     first = fixed.get("shape", np.interp(np.log(s), *_roots()) / s)
     return None, {"shape": first, "rate": first / sample.mean}
 

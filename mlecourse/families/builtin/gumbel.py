@@ -10,6 +10,7 @@ from mlecourse.families.family import Family
 from mlecourse.families.functions import function, special
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.recipe import POSITIVE, REAL, Recipe, Starts, loc, scale, x, z
+from mlecourse.families.rows import across
 from mlecourse.families.sample import Params, Sample
 
 
@@ -27,7 +28,7 @@ GumbelTail: Any = function("GumbelTail", log_tail, lambda z, order: GumbelTail(z
 
 def starts(sample: Sample, fixed: Params) -> Starts:
     if sample.censored is not None:  # a value censored below every event says next to nothing
-        first = np.where(sample.censored, sample.high[:, None], sample.x).min(1, keepdims=True)
+        first = np.where(sample.censored, across(sample.high), sample.x).min(-1, keepdims=True)
         sample = sample.with_values(np.maximum(sample.x, first))
     found = location_scale.extreme_value_start(sample, -1, fixed.get("loc"), fixed.get("scale"))
     return None, {"loc": found[0], "scale": found[1]}

@@ -10,6 +10,7 @@ from mlecourse.families.family import Family
 from mlecourse.families.functions import function
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.recipe import POSITIVE, REAL, Recipe, loc, scale, x, z
+from mlecourse.families.rows import across
 from mlecourse.families.sample import Params, Sample
 
 
@@ -24,7 +25,7 @@ LaplaceTail: Any = function(
 
 def estimate(sample: Sample, fixed: Params) -> Params:
     centre = fixed.get("loc", sample.median)
-    return {"loc": centre, "scale": sample.averages(lambda x: [np.abs(x - centre[:, None])])[0]}
+    return {"loc": centre, "scale": sample.averages(lambda x: [np.abs(x - across(centre))])[0]}
 
 
 FAMILY = Family(

@@ -1,5 +1,7 @@
 """A bell with exponential tails, whose distribution function is the S-shaped logistic curve."""
 
+from typing import Any
+
 import numpy as np
 import sympy as sp
 
@@ -8,7 +10,7 @@ from mlecourse.families.family import Family
 from mlecourse.families.functions import Expit, Softplus, function
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.recipe import POSITIVE, REAL, Recipe, Starts, loc, scale, x, z
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Params, Sample
 
 LogisticTail = function("LogisticTail", lambda z: -np.logaddexp(0, z), lambda z: -Expit(z))
 
@@ -17,15 +19,15 @@ def starts(sample: Sample, fixed: Params) -> Starts:
     if "scale" in fixed:  # far from the data the log-likelihood is a straight line
         return None, {"loc": sample.median}
     spread = location_scale.spread_about(sample, fixed.get("loc"))
-    return None, {"loc": sample.mean, "scale": spread * (np.sqrt(3) / np.pi)}
+    return None, {"loc": sample.mean, "scale": spread * (3**0.5 / np.pi)}
 
 
-def level_middle(sample: Sample, fixed: Params) -> Array:
+def level_middle(sample: Sample, fixed: Params) -> Any:
     """Across a gap of many scales at the median, the likelihood is level to within rounding."""
     if "loc" in fixed or "scale" not in fixed or sample.censored is not None:
-        return np.zeros(1, bool)
+        return np.False_
     lower, upper = sample.middle
-    return np.asarray(upper - lower > 70 * fixed["scale"])
+    return upper - lower > 70 * fixed["scale"]
 
 
 FAMILY = Family(

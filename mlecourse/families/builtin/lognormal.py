@@ -38,9 +38,7 @@ FAMILY = Family(
         location_scale.form(normal.STANDARD, normal.NormalTail(z), by=standardise),
         draw=lambda rng, size, mu, sigma: rng.lognormal(mu, sigma, size),
         distribution=lambda mu, sigma: InScipy("lognorm", sigma, scale=np.exp(mu)),
-        refusals=lambda sample, fixed: normal.FAMILY.recipe.refusals(
-            sample.logs, for_logs(sample, fixed)
-        ),
+        refusals=lambda sample, fixed: normal.refusals(sample.logs, for_logs(sample, fixed)),
         estimate=lambda sample, fixed: moments(sample, fixed) if sample.censored is None else {},
         starts=lambda sample, fixed: (None, moments(sample, fixed)),
         normal_values=np.log,

@@ -29,7 +29,8 @@ from mlecourse.families.recipe import (
     tallied,
     x,
 )
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.rows import where
+from mlecourse.families.sample import Params, Sample
 from mlecourse.language import N_
 
 mean, size = sp.symbols("mean size", positive=True)
@@ -59,10 +60,10 @@ LogWays: Any = function(
 )
 
 
-def excess_variance(sample: Sample, mean: Array) -> Array:
+def excess_variance(sample: Sample, mean: Any) -> Any:
     """How far the spread about `mean` exceeds a Poisson's; 0 if only by rounding."""
     excess = sample.sd**2 + (sample.mean - mean) ** 2 - sample.mean
-    return np.where(np.abs(excess) > 1e-14 * sample.mean, excess, 0.0)
+    return where(abs(excess) > 1e-14 * sample.mean, excess, 0.0)
 
 
 def refusals(sample: Sample, fixed: Params) -> Refusals:
@@ -74,12 +75,11 @@ def refusals(sample: Sample, fixed: Params) -> Refusals:
 def starts(sample: Sample, fixed: Params) -> Starts:
     centre = fixed.get("mean", sample.mean)
     excess = excess_variance(sample, centre)
-    by_moments = centre**2 / excess
-    (rows,) = np.nonzero(excess > 0)
+    by_moments = where(excess > 0, centre**2 / excess, np.nan)
     if "mean" not in fixed:  # then there is one peak if the excess is positive, and else none
-        return rows, {"size": by_moments[rows]}
-    (others,) = np.nonzero(centre > 0)
-    return np.r_[rows, others], {"size": np.r_[by_moments[rows], np.full(len(others), 0.3)]}
+        return None, {"size": by_moments}
+    rows = np.arange(np.size(centre))
+    return np.r_[rows, rows], {"size": np.r_[by_moments, where(centre > 0, 0.3, np.nan)]}
 
 
 FAMILY = Family(

@@ -9,7 +9,7 @@ from mlecourse.families import location_scale
 from mlecourse.families.family import Family
 from mlecourse.families.functions import function, special
 from mlecourse.families.in_scipy import InScipy
-from mlecourse.families.recipe import POSITIVE, REAL, Recipe, Starts, x, z
+from mlecourse.families.recipe import POSITIVE, REAL, Recipe, Refusals, Starts, x, z
 from mlecourse.families.sample import Params, Sample
 
 mu = sp.Symbol("mu", real=True)
@@ -26,6 +26,10 @@ STANDARD = -(z**2) / 2 - sp.log(2 * sp.pi) / 2
 
 def moments(sample: Sample, fixed: Params) -> Params:
     return {"mu": sample.mean, "sigma": location_scale.spread_about(sample, fixed.get("mu"))}
+
+
+def refusals(sample: Sample, fixed: Params) -> Refusals:
+    return location_scale.refusals(sample, fixed.get("mu"), fixed.get("sigma"))
 
 
 def estimate(sample: Sample, fixed: Params) -> Params:
@@ -47,9 +51,7 @@ FAMILY = Family(
         location_scale.form(STANDARD, NormalTail(z)),
         draw=lambda rng, size, mu, sigma: rng.normal(mu, sigma, size),
         distribution=lambda mu, sigma: InScipy("norm", mu, sigma),
-        refusals=lambda sample, fixed: location_scale.refusals(
-            sample, fixed.get("mu"), fixed.get("sigma")
-        ),
+        refusals=refusals,
         estimate=estimate,
         starts=starts,
         normal_values=np.asarray,

@@ -34,7 +34,8 @@ from mlecourse.families.recipe import (
     x,
     z,
 )
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.rows import across, every, some
+from mlecourse.families.sample import Params, Sample
 from mlecourse.language import N_
 
 df = sp.Symbol("df", positive=True)
@@ -60,10 +61,10 @@ def log_tail(df: Any, z: Any) -> Any:
 StudentTail = tail_function("StudentTail", log_tail, lambda _df, at: STANDARD.xreplace({z: at}))
 
 
-def lighter_than_normal(sample: Sample, params: Params) -> Array:
+def lighter_than_normal(sample: Sample, params: Params) -> Any:
     """The derivative in 1 / df, at the normal, is the mean of (z⁴ - 2z² - 1) / 4."""
-    centre, unit = params["loc"][:, None], params["scale"][:, None]
-    return np.asarray(sample.averages(lambda x: [(((x - centre) / unit) ** 2 - 1) ** 2])[0] <= 2)
+    centre, unit = across(params["loc"]), across(params["scale"])
+    return sample.averages(lambda x: [(((x - centre) / unit) ** 2 - 1) ** 2])[0] <= 2
 
 
 def refusals(sample: Sample, fixed: Params) -> Refusals:
@@ -73,20 +74,20 @@ def refusals(sample: Sample, fixed: Params) -> Refusals:
 
 
 def starts(sample: Sample, fixed: Params) -> Starts:
-    count = max([len(sample), *map(len, fixed.values())])
+    count = sample.count(fixed) or 1
     if "df" in fixed and "scale" in fixed:
         rows, found = heavy_tails.locations(sample, fixed["df"], fixed["scale"])
         return rows, {"loc": found}
     centre = fixed.get("loc", sample.median)
     spread = heavy_tails.typical_distance(sample, centre)
     tries = [(6.0, centre, 1.3 * spread)]
-    if "df" not in fixed or (fixed["df"].min() < 1 and "loc" not in fixed):
+    if "df" not in fixed or (some(fixed["df"] < 1) and "loc" not in fixed):
         # Heavy tails let the model settle on one cluster and treat the rest as outliers.
         tries.append((1.0, *heavy_tails.densest(sample, 1 / 2)))
         if "df" in fixed or sample.total.min() < 40:
             tries.append((0.5, *heavy_tails.densest(sample, 1 / 4)))
         if "df" in fixed:
-            deciles = sample.quantiles(np.arange(0.05, 1, 0.1)).T
+            deciles = sample.quantiles(np.arange(0.05, 1, 0.1))
             tries += [(0.5, decile, tries[-1][2]) for decile in deciles]
     table = np.empty((3, count, len(tries)))
     for column, values in enumerate(tries):
@@ -97,7 +98,7 @@ def starts(sample: Sample, fixed: Params) -> Starts:
 
 
 def one_peak(fixed: Params) -> bool:
-    return "scale" not in fixed and ("df" not in fixed or bool(fixed["df"].min() >= 1))
+    return "scale" not in fixed and ("df" not in fixed or every(fixed["df"] >= 1))
 
 
 FAMILY = Family(

@@ -9,6 +9,7 @@ import numpy as np
 from mlecourse.families.kernel import compile_form
 from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Starts
+from mlecourse.families.rows import filled
 from mlecourse.families.sample import Array, Params, Sample
 
 if TYPE_CHECKING:
@@ -30,7 +31,9 @@ def evaluate(form: Form, values: Array, params: Any, censored: bool = False) -> 
 
 def best_guesses(family: Family, sample: Sample, known: Params, climbs: int = CLIMBS) -> Starts:
     """Try combinations of the sizes that occur in the data, and keep the few most likely."""
-    count = max([len(sample), *map(len, known.values())])
+    sample = sample.as_batch()
+    count = sample.count(known) or 1
+    known = filled(known, count)
     unknown = [name for name in family.names if name not in known]
     options = [_options(family.ranges[name], sample, len(unknown) == 1) for name in unknown]
     if family.support_moves:
@@ -48,9 +51,9 @@ def best_guesses(family: Family, sample: Sample, known: Params, climbs: int = CL
         name: np.broadcast_to(values[pick], (picks.shape[1], count))
         for name, values, pick in zip(unknown, options, picks, strict=True)
     }
-    thinned = sample[:, :: max(1, sample.x.shape[1] // 256)]
+    thinned = sample.columns(np.s_[:: max(1, sample.size // 256)])
     scores = np.empty((picks.shape[1], count))
-    step = max(1, 2**16 // (count * thinned.x.shape[1]))
+    step = max(1, 2**16 // (count * thinned.size))
     for start in range(0, len(scores), step):
         part = slice(start, start + step)
         params = [(known[n] if n in known else guesses[n][part])[..., None] for n in family.names]
@@ -82,15 +85,15 @@ def _outside(span: Range, sample: Sample) -> Array:
 
 def _options(link: Range, sample: Sample, alone: bool) -> Array:
     """Plausible values, with a column for each row of the sample. The first is a pure number."""
-    one = np.ones(len(sample))
+    one = np.ones(len(sample.x))
     if link.low > -np.inf and link.high < np.inf:
         return np.outer(link.move(link.middle, np.array([0.1, -1.5, 1.5, -4, 4])), one)
     size = np.where(sample.mean != 0, np.abs(sample.mean), 1.0)
-    quartiles = sample.quantiles(np.array([0.25, 0.75]))
-    spread = quartiles[:, 1] - quartiles[:, 0]
+    lower, upper = sample.quantiles([0.25, 0.75])
+    spread = upper - lower
     spread = np.where(spread > 0, spread, np.where(sample.sd > 0, sample.sd, size))
     if link.is_free:
-        places = sample.quantiles((np.arange(count := 33 if alone else 5) + 0.5) / count).T
+        places = sample.quantiles((np.arange(count := 33 if alone else 5) + 0.5) / count)
         return np.array([one, 0 * one, -one, *places, np.log(size), -np.log(size), np.log(spread)])
     sizes = [base**power for base in (size, spread) for power in (1, -1, 2, -2)]
     distances = np.array([1.1 * one, 0.3 * one, 4 * one, *sizes, (size / spread) ** 2])

@@ -79,6 +79,8 @@ def general_recipe(family: Family, form: Form) -> Recipe:
         form,
         draw,
         distribution,
+        refusals=None,
+        special_cases=None,
         estimate=estimate,
         starts=lambda sample, fixed: best_guesses(family, sample, estimate(sample, fixed) | fixed),
         one_peak=lambda fixed: False,

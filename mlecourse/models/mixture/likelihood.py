@@ -103,7 +103,7 @@ class Mixture(Likelihood):
         self.sample, self.components, self.starts, self.seed = sample, components, starts, seed
         numbers = range(1, components + 1)
         self.ranges = {f"{name}{k}": span for name, span in RANGES.items() for k in numbers}
-        distinct, counts = np.unique(sample.x[0], return_counts=True)
+        distinct, counts = np.unique(sample.x, return_counts=True)
         self.unit = float(np.ldexp(1.0, np.frexp(np.abs(distinct).max())[1] - 1))
         self.data = Tally(distinct / self.unit, counts / counts.sum())
         self.units = np.array([[1.0], [self.unit], [self.unit]])
@@ -113,7 +113,7 @@ class Mixture(Likelihood):
         return _("{count}-component normal mixture").format(count=self.components)
 
     def maximise(self, fixed: dict[str, float]) -> Peak:
-        n = self.sample.x.shape[1]
+        n = self.sample.size
         if self.components == 1:
             single = Independent(get_family("normal"), self.sample)
             peak = (
@@ -137,7 +137,7 @@ class Mixture(Likelihood):
         return Peak(params, fixed, "estimate", found)
 
     def _loglik(self, height: float) -> float:
-        return float(self.sample.total[0] * (height - log(2 * pi) / 2 - log(self.unit)))
+        return float(self.sample.total * (height - log(2 * pi) / 2 - log(self.unit)))
 
     def loglik(self, peak: Peak) -> float:
         return self._loglik(peak.solution.height)
@@ -149,7 +149,7 @@ class Mixture(Likelihood):
         return _MixtureSurface(self, peak)
 
     def resampled(self, rng: np.random.Generator) -> "Mixture":
-        drawn = Sample(rng.choice(self.sample.x[0], self.sample.x.shape))
+        drawn = Sample(rng.choice(self.sample.x, self.sample.x.shape))
         return Mixture(drawn, self.components, self.starts, self.seed)
 
     def nesting(self, peak: Peak, simpler: Likelihood, null: Peak) -> Nesting | None:

@@ -42,9 +42,9 @@ def least_squares(response: Response, design: Design, offset: Array, y: Array) -
     # In steps of sigma, the coefficients' information is z z', and that of ln sigma is 2n.
     constants, units, information = {}, response.given.get("sigma", np.ones(0)).tolist(), gram
     if not units:
-        constants["sigma"] = float(unit * np.sqrt(sample.average(residuals[None] ** 2)[0]))
+        constants["sigma"] = float(unit * np.sqrt(sample.average(residuals**2)))
         units, information = [constants["sigma"], 1.0], np.zeros((len(gram) + 1, len(gram) + 1))
-        information[:-1, :-1], information[-1, -1] = gram, 2 * sample.total[0]
+        information[:-1, :-1], information[-1, -1] = gram, 2 * sample.total
     found = not (constants and is_perfect)
     estimates = (point + correction, constants, found, information, tuple(units))
     return Solution(response, design, offset, *estimates, shift, unit, unit * residuals)
@@ -54,14 +54,14 @@ def least_absolute(response: Response, design: Design, offset: Array) -> Solutio
     """The Laplace's location, by linear programming. Its scale is the mean absolute error."""
     from scipy.optimize import linprog
 
-    sample, y = response.sample, response.sample.x[0] - offset
+    sample, y = response.sample, response.sample.x - offset
     shift, unit = _standard(y, design.has_intercept)
-    weights = np.ones(len(y)) if sample.weights is None else sample.weights[0]
+    weights = np.ones(len(y)) if sample.weights is None else sample.weights
     # The dual problem: the most that y·d can be, where z d = 0 and each |d| is at most its weight
     limits = np.c_[-weights, weights]
     dual = linprog((shift - y) / unit, A_eq=design.z, b_eq=np.zeros(len(design.z)), bounds=limits)
     point = -dual.eqlin.marginals if dual.success else np.full(len(design.z), np.nan)
-    scale = float(sample.average(np.abs(y - shift - unit * (point @ design.z))[None])[0])
+    scale = float(sample.average(np.abs(y - shift - unit * (point @ design.z))))
     constants = {} if response.given else {"scale": scale}
     found = bool(dual.success and (response.given or scale > SMALL_RESIDUAL**2 * unit))
     return Solution(response, design, offset, point, constants, found, shift=shift, unit=unit)

@@ -23,7 +23,6 @@ from mlecourse.models.regression.predictors import Coding
 from mlecourse.models.regression.search import past_limit
 from mlecourse.models.regression.solution import RegressionSurface, Solution
 from mlecourse.models.regression.solving import make_design, solve
-from mlecourse.models.surface import as_rows
 
 KINDS = {"linear": "normal", "logistic": "bernoulli"}
 LABELS = {
@@ -73,11 +72,11 @@ class Conditional(Likelihood):
         )
 
     def resampled(self, rng: np.random.Generator) -> "Conditional":
-        size, weights, total = self.x.shape[1], self.sample.weights, self.sample.total[0]
+        size, weights, total = self.x.shape[1], self.sample.weights, self.sample.total
         if weights is None:
             return self.some_rows(rng.integers(size, size=size))
         counts = rng.multinomial(round(total), weights[0] / total).astype(float)
-        response = replace(self.response, sample=replace(self.sample, weights=counts[None]))
+        response = replace(self.response, sample=replace(self.sample, weights=counts))
         return Conditional(self.name, response, self.coding, self.x, self.offset).some_rows(
             counts > 0
         )
@@ -95,7 +94,7 @@ class Conditional(Likelihood):
         held = as_rows({name: fixed[name] for name in self.constants if name in fixed})
         if ends := [name for name in self.ends if name in self.constants and name not in fixed]:
             extremes = self.family.recipe.estimate(self.sample, held)
-            held |= {name: extremes[name] for name in ends}
+            held |= {name: np.array([extremes[name]]) for name in ends}
         response = (
             replace(self.response, given=self.response.given | held) if held else self.response
         )
@@ -158,7 +157,7 @@ class Conditional(Likelihood):
     def normal_theory(self, peak: Peak) -> NormalTheory | None:
         if peak.solution.residuals is None or peak.status == "boundary" or "sigma" not in peak.free:
             return None
-        return NormalTheory(self.n, self.sample.total[0] - len(peak.free) + 1)
+        return NormalTheory(self.n, self.sample.total - len(peak.free) + 1)
 
     def notes(self, peak: Peak) -> list[str]:
         notes, on, span = [], self.response.on, self.family.ranges[self.response.on]
@@ -243,3 +242,7 @@ def _label(column: str, reserved: list[str], columns: list[str]) -> str:
     while label in reserved or (label != column and label in columns):
         label += "_"
     return label
+
+
+def as_rows(values: dict[str, float]) -> dict[str, Array]:
+    return {name: np.array([value]) for name, value in values.items()}

@@ -8,8 +8,9 @@ import numpy as np
 
 from mlecourse.estimation.surface import LONGEST_LOG_STEP
 from mlecourse.families import Family, terms
+from mlecourse.families.rows import pick
 from mlecourse.families.sample import Array, Params, Sample
-from mlecourse.models.surface import BLOCK, moving_support, pick
+from mlecourse.models.surface import BLOCK
 
 SAFE_LOG_ODDS = 10.0
 """Beyond this, a probability is so near 0 or 1 that only its log-odds has all its digits."""
@@ -33,7 +34,7 @@ class Response:
         return {name: found[name] for name in self.family.names}
 
     def some_rows(self, rows: Any) -> "Response":
-        return Response(self.family, self.on, self.sample[:, rows], pick(self.given, rows))
+        return Response(self.family, self.on, self.sample.columns(rows), pick(self.given, rows))
 
 
 class _Block(NamedTuple):
@@ -79,9 +80,7 @@ class Objective:
         logs = [np.inf if family.ranges[name].is_free else LONGEST_LOG_STEP for name in free]
         self.longest_step = np.array([np.inf] * len(z) + logs)
         # Where the mean dictates the variance, precision goes by the number of events.
-        self.total = float(
-            sample.total[0] * (max(sample.mean[0], 1) if family.recipe.moments else 1)
-        )
+        self.total = float(sample.total * (max(sample.mean, 1) if family.recipe.moments else 1))
         self.units: list[float] = []
         self.blocks = [*(self._linked_blocks(z) if self.on_link else self._blocks(z))]
         self.last_step: Array
@@ -92,28 +91,28 @@ class Objective:
         self.units, factors = [1.0] * len(self.places), [None] * len(self.places)
         for left in range(0, len(self.eta), BLOCK):
             rows = np.s_[left : left + BLOCK]
-            x, others = sample.x[0, rows], self.constants | pick(response.given, rows)
+            x, others = sample.x[rows], self.constants | pick(response.given, rows)
             values = [
                 self.eta[rows],
                 *(_scalar_if_one(others[k]) for k in response.family.names[1:]),
             ]
-            each = np.ones(len(x)) if sample.weights is None else sample.weights[0, rows]
+            each = np.ones(len(x)) if sample.weights is None else sample.weights[rows]
             yield _Block("exact", rows, z[:, rows], x, each / self.total, [], values, factors, 0.0)
 
     def _blocks(self, z: Array) -> Iterator[_Block]:
         response = self.response
         for kind, columns, bounds, share in terms.groups(response.sample):
-            count, weights = bounds[0].x.shape[1], bounds[0].weights
+            count, weights = bounds[0].size, bounds[0].weights
             for left in range(0, count, BLOCK):
                 part = np.s_[left : left + BLOCK]
                 rows = part if isinstance(columns, slice) else columns[part]
                 params = response.some_rows(rows).params(self.eta[rows], self.constants)
-                alone = tuple(bound[:, part].transposed() for bound in bounds)
-                support = moving_support(response.family, params)
+                alone = tuple(bound.columns(part).one_by_one() for bound in bounds)
+                support = response.family.moving_support(params)
                 standard, x = terms.standardise(self.form, alone, params, support)
                 units = [standard.units[place] for place in self.places]
                 self.units = self.units or [float(np.ravel(unit)[0]) for unit in units]
-                each = np.ones(x.shape[-2]) if weights is None else weights[0, part]
+                each = np.ones(x.shape[-2]) if weights is None else weights[part]
                 yield _Block(
                     kind,
                     rows,

@@ -18,7 +18,7 @@ LAST_CHANCE = 1e-15
 
 
 def read_offset(offset: Any, y: Array) -> Array:
-    found = beside(offset, "offset", y, or_one=True)[0]
+    found = beside(offset, "offset", y, or_one=True)
     message = _(
         "the offset must be finite, but {place} is {value}. If it is the log of an exposure of 0, "
         "leave that row out."
@@ -29,7 +29,7 @@ def read_offset(offset: Any, y: Array) -> Array:
 
 def predict(solution: Solution, eta: Array, offset: Any, quantile: Any) -> Array:
     response = solution.response
-    eta = eta if offset is None else eta + read_offset(offset, eta[None])
+    eta = eta if offset is None else eta + read_offset(offset, eta)
     params = response.params(eta, solution.constants)
     if quantile is None and response.family.recipe.moments:  # the rate, or the chance of one trial
         return params[response.on]
@@ -55,11 +55,11 @@ def residuals(solution: Solution) -> Array:
     """
     response = solution.response
     params, sample = response.params(solution.eta, solution.constants), response.sample
-    low, high = sample.intervals[0].T
+    low, high = sample.intervals
     low = low - (response.family.discrete & (low == high))
     below, up_to = (each_row(response.family, params, "cdf", end) for end in (low, high))
     chances = below + (up_to - below) * np.random.default_rng(0).random(len(low))
     if sample.window is not None:
-        first, last = (each_row(response.family, params, "cdf", end) for end in sample.window[0].T)
+        first, last = (each_row(response.family, params, "cdf", end) for end in sample.window)
         chances = (chances - first) / (last - first)
     return np.asarray(special().ndtri(np.clip(chances, LAST_CHANCE, 1 - LAST_CHANCE)))

@@ -77,10 +77,10 @@ def regress(
     }
     sample = read_sample(family, y, weights, censored, widest, False, truncated)
     if not len(x) and (X is None or isinstance(X, Mapping)):
-        x = np.empty((0, sample.x.shape[1]))
-    if sample.x.shape[1] != x.shape[1]:
+        x = np.empty((0, sample.size))
+    if sample.size != x.shape[1]:
         message = _("y needs one value for each of the {rows} rows of X, but it has {count}.")
-        raise InvalidDataError(message.format(rows=x.shape[1], count=sample.x.shape[1]))
+        raise InvalidDataError(message.format(rows=x.shape[1], count=sample.size))
     if not sample.complete and (ends := family.ends.keys() - given.keys()):
         message = _(
             "{name} is an end of the support. With censored or truncated data, fix it with fixed=."
@@ -96,7 +96,7 @@ def regress(
         require(np.abs(shifts) < LARGEST_LOG, shifts, message)
     model = Conditional(name, response, coding, x, shifts)
     if sample.weights is not None and not sample.weights.all():
-        model = model.some_rows(sample.weights[0] > 0)
+        model = model.some_rows(sample.weights > 0)
     held = {key: values.item() for key, values in given.items() if values.size == 1}
     return Fit.of(model, held | _coefficients(fixed, model))
 
@@ -134,11 +134,11 @@ def _check_on(family: Family, on: str, fixed: Mapping[str, Any]) -> None:
 def _by_row(family: Family, given: Params, y: Array) -> Params:
     found = {}
     for name, values in given.items():
-        found[name] = values.reshape(1) if values.size == 1 else beside(values, name, y)[0]
+        found[name] = values.reshape(1) if values.size == 1 else beside(values, name, y)
         if name in family.ends and values.size > 1:
             message = _("{place} of y is {value}, but {name} is {other} in that row.")
-            inside = family.ends[name] * (y[0] - found[name]) <= 0
-            require(inside, y[0], message, name=name, other=found[name])
+            inside = family.ends[name] * (y - found[name]) <= 0
+            require(inside, y, message, name=name, other=found[name])
     return found
 
 

@@ -38,22 +38,22 @@ def first_guesses(
     response: Response, design: Design, offset: Any, moves_y: bool
 ) -> Iterator[Solution]:
     """If eta shifts y or its log, a line through those. Then no slopes at all."""
-    family, y = response.family, response.sample.x[0]
+    family, y = response.family, response.sample.x
     span = family.ranges[response.on]
-    fixed = {name: values.mean(keepdims=True) for name, values in response.given.items()}
+    fixed = {name: values.mean() for name, values in response.given.items()}
 
     def guess(point: Array, rest: Array) -> Solution:
         """The intercept and the constants that suit what the slopes leave of y."""
-        typical = response.sample if rest is y else Sample(rest[None], response.sample.weights)
+        typical = response.sample if rest is y else Sample(rest, response.sample.weights)
         found = family.recipe.estimate(typical, fixed) if typical.complete else {}
         if len(found) < len(family.names) - len(fixed):
-            found |= starts(family, replace(response.sample, x=rest[None]), fixed)[1]
+            found |= starts(family, replace(response.sample, x=rest), fixed)[1]
         return placed(point, found)
 
     def placed(point: Array, found: Params) -> Solution:
         values = {}
         for name, own in family.ranges.items():
-            value = float(found[name][0]) if len(found.get(name, ())) else np.nan
+            value = float(np.ravel(found.get(name, np.nan))[0])
             values[name] = value if own.low < value < own.high else own.middle
         point = point + span.link(values.pop(response.on)) * design.ones
         constants = {name: value for name, value in values.items() if name not in fixed}

@@ -47,14 +47,14 @@ class Solution:
         z, free = self.design.z, tuple(self.constants)
         if self.residuals is None:
             return Objective(self.response, z, self.eta, self.constants, free)
-        errors = Sample(self.residuals[None], self.response.sample.weights)
+        errors = Sample(self.residuals, self.response.sample.weights)
         response = Response(get_family("normal"), "mu", errors, self.response.given)
         return Objective(response, z, np.zeros(len(self.residuals)), self.constants, free)
 
     def loglik(self) -> float:
         found, sample = self.objective().loglik(), self.response.sample
         if self.residuals is not None and self.response.family.widest_support.low == 0:
-            found -= sample.total[0] * sample.average(np.log(sample.x))[0]  # those are of ln y
+            found -= sample.total * sample.average(np.log(sample.x))  # those are of ln y
         return float(found)
 
 

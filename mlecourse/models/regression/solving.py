@@ -66,7 +66,7 @@ def solve(
     )
     is_plain = sample.complete and all(len(each) == 1 for each in response.given.values())
     if family.recipe.normal_values and moves_y and is_plain:
-        best = least_squares(response, design, offset, family.recipe.normal_values(sample.x[0]))
+        best = least_squares(response, design, offset, family.recipe.normal_values(sample.x))
         if not best.found:
             reason = _(
                 "the predictors fit y perfectly, so the likelihood grows without bound as sigma "
@@ -145,7 +145,7 @@ def _refuse_separated(label: str, response: Response, design: Design, names: Seq
     family, sample = response.family, response.sample
     if sample.window is not None:
         return
-    low, high = sample.intervals[0].T
+    low, high = sample.intervals
     if family.discrete:
         top: Any = [response.given[name] for name in family.ends] or [family.widest_support.high]
         at_top, at_bottom = low == top[0], low == family.widest_support.low
