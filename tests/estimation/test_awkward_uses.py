@@ -148,3 +148,24 @@ def test_counts_declared_as_a_density_are_pointed_out():
     x, t = sp.symbols("x theta")
     with pytest.raises(ValueError, match="discrete=True"):
         mle.Family("tries", sp.log(t * (1 - t) ** x), x, {t: (0, 1)}, (0, sp.oo))
+
+
+def test_a_truncated_gumbel_that_levels_off_into_an_exponential_has_no_estimate():
+    # Many of these are fitted best by the exponential that a Gumbel nears as its loc falls.
+    samples = 1 + np.random.default_rng(0).exponential(1, (300, 4)) ** 2
+    excess = samples - 1
+    fits = mle.fit_many("gumbel", samples, truncated=(1, np.inf))
+    exponential = -4 * (1 + np.log(excess.mean(1)))
+    found = fits.status == "estimate"
+    assert 20 < found.sum() < 280
+    assert (fits.loglik[found] > exponential[found] + 1e-9).all()
+
+
+def test_a_t_with_known_df_has_a_profile_interval():
+    x = stats.t.rvs(4, 5, 2, size=25, random_state=1)
+    fit = mle.fit("student_t", x, fixed={"df": 4})
+    for end in fit.interval("loc"):
+        scale = stats.t.fit(x, fdf=4, floc=end)[2]
+        assert fit.loglik - stats.t.logpdf(x, 4, end, scale).sum() == pytest.approx(
+            1.9207, abs=1e-4
+        )
