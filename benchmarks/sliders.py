@@ -1,55 +1,78 @@
-"""One redraw of a slider's picture, against clearing the Axes and calling `savefig`."""
+"""Every slider in the lessons, against clearing its Axes, drawing again and calling `savefig`.
 
+A time is the mean over ten moves of the first control, from one end to the other.
+"""
+
+import contextlib
 import io
-import itertools
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
+import matplotlib
+import nbformat
 import numpy as np
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 
-import mlecourse as mle
 from benchmarks.timing import Case
 from mlecourse import plots
-from mlecourse.display.sliders import Drawing
-from mlecourse.display.style import add_panels, use_style
+from mlecourse.display.frames import Drawing
+from mlecourse.display.sliders import read_controls
+from mlecourse.display.style import add_panels
+from tools.course import NOTEBOOKS
+
+MOVES = 10
 
 
-def _case(work: str, draw: Callable[..., Any]) -> Case:
-    values = itertools.cycle(np.linspace(2.5, 3.5, 11))
-    drawing = Drawing(draw)
-    use_style()
+def sliders(lesson: Path) -> Iterator[tuple[str, Any]]:
+    """Run a lesson as far as each of its sliders, and give the cell's id and its call."""
+    cells = [cell for cell in nbformat.read(lesson, as_version=4).cells if cell.cell_type == "code"]
+    while cells and "plots.slider(" not in cells[-1].source:
+        cells.pop()
+    names: dict[str, Any] = {"display": print}
+    for cell in cells:
+        with (
+            mock.patch.object(plots, "slider") as slider,
+            mock.patch.object(plots, "show", lambda alt: pyplot.close("all")),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
+            exec(cell.source, names)
+        yield from ((cell.id, call) for call in slider.call_args_list)
+
+
+def case(
+    work: str, draw: Callable[..., Any], alt: str, panels: int = 1, labels: Any = None, **specs: Any
+) -> Case:
+    controls = read_controls(specs, labels)
+    start = {name: control.start for name, control in controls.items()}
+    name, first = next(iter(controls.items()))
+    stops = np.linspace(0, len(first.values) - 1, MOVES).round().astype(int)
+    drag = [start | {name: first.values[stop]} for stop in stops]
+    drawing = Drawing(draw, panels)
+    drawing.pixels(start)
+    first_layout = drawing.layouts
     figure = Figure(layout="constrained")
-    (ax,) = add_panels(figure, 1)
+    grid = add_panels(figure, panels)
+
+    def ours() -> None:
+        drawing.layouts = dict(first_layout)  # as in a learner's first drag
+        for values in drag:
+            drawing.jpeg(values)
 
     def clear_and_save() -> None:
-        ax.clear()
-        draw(ax, sigma=next(values))
-        figure.savefig(io.BytesIO(), format="png")
+        for values in drag:
+            for ax in grid:
+                ax.clear()
+            draw(grid[0] if panels == 1 else grid, **values)
+            figure.savefig(io.BytesIO(), format="png")
 
-    return Case(
-        work=work,
-        ours=lambda: drawing.png({"sigma": next(values)}),
-        peer_name="matplotlib clear and savefig",
-        peer=clear_and_save,
-        target=1,
-    )
+    return Case(work, ours, "matplotlib, clear and save", clear_and_save, target=2, calls=MOVES)
 
 
 def cases() -> Iterator[Case]:
-    heights = mle.simulate("normal", 205, seed=1, mu=69, sigma=3)
-    x = np.linspace(58, 80, 300)
-
-    def curve(ax: Any, sigma: float) -> None:
-        ax.hist(heights, bins=20, density=True, alpha=0.4, label="data")
-        ax.plot(x, np.exp(-(((x - 69) / sigma) ** 2) / 2) / (sigma * np.sqrt(2 * np.pi)))
-        loglik = mle.loglik("normal", heights, mu=69, sigma=sigma)
-        ax.set(title=f"log-likelihood {loglik:.1f}", xlabel="height", ylabel="density")
-        ax.legend(loc="upper left")
-
-    def experiment(ax: Any, sigma: float) -> None:
-        samples = mle.simulate("normal", 8, repeats=10_000, seed=1, mu=0, sigma=sigma)
-        plots.sampling_distribution(mle.fit_many("normal", samples).params["sigma"], sigma, ax=ax)
-
-    yield _case("slider redraw, a curve over a histogram", curve)
-    yield _case("slider redraw, 10,000 fits and their histogram", experiment)
+    matplotlib.use("agg")
+    for lesson in sorted(NOTEBOOKS.glob("*.ipynb")):
+        for cell, call in sliders(lesson):
+            yield case(f"{lesson.stem}, {cell}", *call.args, **call.kwargs)

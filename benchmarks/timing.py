@@ -11,7 +11,8 @@ from typing import Any
 class Case:
     """`scale` is how many times the peer's call must be repeated to do all of our work.
 
-    A case that is run only `once` is too long to be worth repeating.
+    Where each side makes several `calls`, the time of one is given. A case that is run only `once`
+    is too long to be worth repeating.
     """
 
     work: str
@@ -20,6 +21,7 @@ class Case:
     peer: Callable[[], object] | None = None
     target: float | None = None
     scale: float = 1.0
+    calls: int = 1
     once: bool = False
 
 
@@ -44,7 +46,7 @@ def measure(case: Case, budget: float = 1.0) -> tuple[float, float | None]:
         rounds.append([seconds(call) for call in calls])
         if sum(map(sum, rounds[1:] or rounds)) > (budget if len(rounds) > 3 else 10 * budget):
             break
-    best = [min(times) for times in zip(*rounds, strict=True)]
+    best = [min(times) / case.calls for times in zip(*rounds, strict=True)]
     return best[0], None if case.peer is None else best[1] * case.scale
 
 

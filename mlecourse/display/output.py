@@ -2,15 +2,14 @@
 
 import base64
 import html
-import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from mlecourse.display.fingerprint import fingerprint
+from mlecourse.display.painting import Pixels, paint, to_png
 from mlecourse.display.wrapping import wrap_labels
 from mlecourse.language import _
 
@@ -50,24 +49,11 @@ def check_alt(alt: str) -> None:
         raise ValueError(message.format(alt=alt))
 
 
-def to_png(figure: Figure, small: bool = True) -> bytes:
-    """Draw the figure. A `small` PNG, for saving, has 256 colours; the other kind is quicker."""
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    pixels = canvas.buffer_rgba()
-    image = Image.frombuffer("RGBA", (pixels.shape[1], pixels.shape[0]), pixels).convert("RGB")
-    if small:
-        image = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    file = io.BytesIO()
-    image.save(file, "png", compress_level=9 if small else 1)
-    return file.getvalue()
-
-
-def picture(figure: Figure, alt: str) -> Picture:
+def picture(figure: Figure, alt: str, paint: Callable[[Figure], Pixels] = paint) -> Picture:
     """Finish a figure."""
     code = fingerprint(figure)
     wrap_labels(figure)
-    return Picture(to_png(figure), round(figure.get_figwidth() * _SCREEN_DPI), alt, code)
+    return Picture(to_png(paint(figure)), round(figure.get_figwidth() * _SCREEN_DPI), alt, code)
 
 
 def show(alt: str) -> None:

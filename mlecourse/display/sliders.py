@@ -9,71 +9,15 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.transforms import IdentityTransform
 
-from mlecourse.display.output import check_alt, picture, to_png
-from mlecourse.display.style import add_panels, use_style
-from mlecourse.display.wrapping import wrap_labels
+from mlecourse.display.frames import Drawing
+from mlecourse.display.output import check_alt, picture
 from mlecourse.language import _
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
-
-
-class Drawing:
-    """Calls `draw` on a fresh figure for each setting of the controls."""
-
-    def __init__(self, draw: Callable[..., object], panels: int = 1) -> None:
-        self.draw = draw
-        self.panels = panels
-        self.layouts: dict[tuple[int, ...], tuple[list[Any], list[Any]]] = {}
-
-    def figure(self, values: dict[str, Any]) -> Figure:
-        """The figure for these values. pyplot does not know it, so it is never shown twice."""
-        use_style()
-        figure = Figure(layout="constrained")
-        grid = add_panels(figure, self.panels)
-        self.draw(grid[0] if self.panels == 1 else grid, **values)
-        return figure
-
-    def png(self, values: dict[str, Any]) -> bytes:
-        """The picture for these values.
-
-        Laying a figure out takes as long as drawing it, so a layout is kept for as long as the
-        labels need the same room. That also holds the axes still under a moving slider.
-        """
-        figure = self.figure(values)
-        wrap_labels(figure)
-        if len(figure.axes) != self.panels or figure.legends:  # a colour bar, a second y axis
-            return to_png(figure, small=False)
-        parts: list[Any] = [*figure.axes, *figure.texts]
-        axes = [axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)]
-        room = _room_for_labels(figure)
-        if room in self.layouts:
-            figure.set_layout_engine("none")
-            positions, label_points = self.layouts[room]
-            for part, position in zip(parts, positions, strict=True):
-                part.set_position(position)
-            for axis, (x, y) in zip(axes, label_points, strict=True):
-                axis.set_label_coords(x, y, transform=IdentityTransform())
-        png = to_png(figure, small=False)
-        self.layouts[room] = (
-            [ax.get_position(original=True) for ax in figure.axes]
-            + [text.get_position() for text in figure.texts],
-            [axis.label.get_transform().transform(axis.label.get_position()) for axis in axes],
-        )
-        return png
-
-
-def _room_for_labels(figure: Figure) -> tuple[int, ...]:
-    """The number of lines in each label, and the length of each panel's longest y tick label."""
-    labels = list(figure.texts)
-    lengths = []
-    for ax in figure.axes:
-        labels += [ax.title, ax.xaxis.label, ax.yaxis.label]
-        ticks = ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks()))
-        lengths.append(max(map(len, ticks), default=0))
-    return (*(len(label.get_text().splitlines()) for label in labels), *lengths)
+# The controls share the columns of one grid, so that their tracks line up.
+_COLUMNS = "auto minmax(6em, 20em) auto 1fr"  # label, track, value, and the space left over
+_ROW = {"grid_column": "1 / -1", "width": "auto"}
 
 
 @dataclass(frozen=True)
@@ -127,7 +71,7 @@ def _widget(control: Control) -> Any:
     look = {
         "description": control.label,
         "style": {"description_width": "initial"},
-        "layout": {"width": "34em", "max_width": "95%"},
+        "layout": _ROW | {"display": "grid", "grid_template_columns": "subgrid"},
     }
     if control.step is None:
         if all(isinstance(choice, Real) and not isinstance(choice, bool) for choice in values):
@@ -168,15 +112,15 @@ def slider(
     def values() -> dict[str, Any]:
         return {name: widget.value for name, widget in widgets.items()}
 
-    first = picture(drawing.figure(values()), alt)
-    layout = {"width": f"{first.width}px", "max_width": "100%"}
+    first = picture(drawing.figure(values()), alt, drawing.paint)
+    layout = _ROW | {"width": f"{first.width}px", "max_width": "100%"}
     # No tooltip: JupyterLab fails to draw a widget that has one but no description.
     image = ipywidgets.Image(value=first.png, format="png", layout=layout)
-    problem = ipywidgets.HTML()
+    problem = ipywidgets.HTML(layout=_ROW)
 
     def redraw(change: object) -> None:
         try:
-            image.value = drawing.png(values())
+            image.value, image.format = drawing.jpeg(values()), "jpeg"
             problem.value, image.layout.visibility = "", "visible"
         except Exception as error:  # Jupyter would send it to a log that nobody has open
             text = html.escape("".join(traceback.format_exception_only(error)))
@@ -185,5 +129,6 @@ def slider(
 
     for widget in widgets.values():
         widget.observe(redraw, names="value")
-    box = ipywidgets.VBox([*widgets.values(), problem, image])
+    parts = [*widgets.values(), problem, image]
+    box = ipywidgets.VBox(parts, layout={"display": "grid", "grid_template_columns": _COLUMNS})
     first.display({WIDGET: {"model_id": box.model_id, "version_major": 2, "version_minor": 0}})

@@ -12,7 +12,6 @@ from PIL import Image
 
 from mlecourse import plots, set_language
 from mlecourse.display.output import picture
-from mlecourse.display.sliders import Drawing
 from mlecourse.display.style import CHINESE_FONT, SYSTEM_FONTS
 from tools.font import catalogue_characters, common_characters
 
@@ -135,6 +134,7 @@ def test_a_slider_leaves_a_picture_and_redraws(outputs):
     colour.value = "blue"
     assert len({first, second, bytes(image.value)}) == 3
     slope.value, colour.value = 1, "red"
+    assert image.format == "jpeg"
     assert np.abs(pixels(image.value) - pixels(first)).max() < 16  # the saved one has 256 colours
     again, *_ = shown_slider(outputs, slope=(0, 2, 0.025, 1), colour=["red", "blue"])
     assert again["text/plain"] == bundle["text/plain"]
@@ -166,15 +166,3 @@ def test_an_error_in_the_first_picture_is_raised():
 def test_a_bad_control_is_named(spec):
     with pytest.raises(ValueError, match="slider slope"):
         plots.slider(line, "A line.", slope=spec)
-
-
-def test_a_kept_layout_gives_the_picture_that_a_fresh_one_would():
-    def draw(grid, top, title):
-        grid[0].set(ylim=(0, top), ylabel="height", title=title)
-        grid[0].figure.suptitle("Both")
-
-    drawing = Drawing(draw, panels=2)
-    for top, title in [(1, "a"), (1, "a"), (500_000, "a"), (1, LONG["en"]), (1, "a")]:
-        values = {"top": top, "title": title}
-        assert drawing.png(values) == Drawing(draw, panels=2).png(values)
-    assert len(drawing.layouts) == 3

@@ -30,7 +30,8 @@ def verdicts(tmp_path, monkeypatch):
     """A notebook's surroundings, where figures are built but, to save time, not painted."""
     shutil.copy(NOTEBOOKS / "strikes.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("mlecourse.display.output.to_png", lambda figure: b"")
+    monkeypatch.setattr("mlecourse.display.output.to_png", lambda pixels: b"")
+    monkeypatch.setattr("matplotlib.figure.Figure.draw", lambda figure, renderer: None)
     given, check = [], mle.check
     monkeypatch.setattr(mle, "check", lambda *answer: given.append(check(*answer)) or given[-1])
     with matplotlib.rc_context():

@@ -23,8 +23,9 @@ from PIL import Image
 from traitlets.config import Config
 
 from mlecourse import plots
-from mlecourse.display.output import to_png
-from mlecourse.display.sliders import Drawing, read_controls
+from mlecourse.display.frames import Drawing
+from mlecourse.display.painting import Pixels, paint
+from mlecourse.display.sliders import read_controls
 from mlecourse.display.wrapping import wrap_labels
 from tools.site import SiteError, stops
 from tools.site.edition import data_files
@@ -63,9 +64,9 @@ class _Stacked(Drawing):
         return figure
 
 
-def _save(picture: bytes, path: Path) -> tuple[int, int]:
+def _save(pixels: Pixels, path: Path) -> tuple[int, int]:
     """Save as WebP, which is small and quick to write. Gives the width and height."""
-    image = Image.open(io.BytesIO(picture))
+    image = Image.fromarray(pixels).convert("RGB")
     image.save(path, quality=82, method=1)
     return image.size
 
@@ -82,7 +83,7 @@ class _Recorder:
         if stack(figure):
             wrap_labels(figure)
             file = self.folder / f"{entry['name']}-narrow.webp"
-            entry["narrow"] = _save(to_png(figure, small=False), file)
+            entry["narrow"] = _save(paint(figure), file)
         pyplot.close(figure)
 
     def slider(
@@ -104,7 +105,7 @@ class _Recorder:
         for shape, drawing in drawings.items():
             for number, values in enumerate(settings):
                 file = self.folder / f"{entry['name']}-{number}-{shape}.webp"
-                entry[shape] = _save(drawing.png(values), file)
+                entry[shape] = _save(drawing.pixels(values), file)
         entry["coarser"] = controls != fine
         entry["controls"] = [
             {"label": its.label, "texts": one.texts, "start": one.start, "numeric": one.numeric}
