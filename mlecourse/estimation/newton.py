@@ -169,8 +169,11 @@ def solve(matrix: Array, right: Array) -> tuple[Array, Array]:
     """
     if matrix.ndim == 2:
         return _solve_one(matrix, right)
-    # numpy's own routine refuses a whole batch for one singular matrix, and is slower.
     count, size = matrix.shape[:2]
+    if count <= 2 * size:
+        found, pivots = zip(*map(_solve_one, matrix, right), strict=True)
+        return np.array(found), np.array(pivots)
+    # numpy's own routine refuses a whole batch for one singular matrix, and is slower.
     table = np.empty((size, size + right[0].size // size, count))
     table[:, :size] = matrix.transpose(1, 2, 0)
     table[:, size:] = right.reshape(count, size, -1).transpose(1, 2, 0)

@@ -3,6 +3,7 @@
 The sympy function (capitalised) knows its derivative, and compiles to the numpy one.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -10,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+
+from mlecourse.families.rows import every, some, where
 
 NUMERIC: dict[str, Callable[..., Any]] = {}
 
@@ -68,6 +71,7 @@ def tail_function(
     return lambda *arguments: tail(_Known(arguments[-1]), *arguments, *[0] * count)
 
 
+@functools.cache
 def special() -> Any:
     """scipy.special, which is slow to import and which many fits never need."""
     import scipy.special
@@ -81,11 +85,11 @@ def deviance(d: Any, r: Any) -> Any:
     u = d / (2 + d)
     v = u * u
     series = u * (d - v * (2 / 3 + v * (2 / 5 + v * (2 / 7 + v * (2 / 9)))))
-    return np.where(v < 1e-3, series, np.where(r < np.inf, d - np.log(r), r))[()]
+    return where(v < 1e-3, series, where(r < np.inf, d - np.log(r), r))
 
 
 def _count_deviance(count: Any, mean: Any) -> Any:
-    return np.where(count > 0, count * deviance((mean - count) / count, mean / count), mean)
+    return where(count > 0, count * deviance((mean - count) / count, mean / count), mean)
 
 
 _STIRLING = np.array([1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360])
@@ -97,7 +101,7 @@ _SERIES = [
 
 def trigamma(a: Any) -> Any:
     """On a long array, eight steps of the recurrence and a series are quicker than scipy's zeta."""
-    if np.size(a) < 200:
+    if not isinstance(a, np.ndarray) or a.size < 200:
         return special().zeta(2, a)
     inverse, c = 1 / (a + 8), _SERIES[2]
     v = inverse * inverse
@@ -112,26 +116,24 @@ def trigamma(a: Any) -> Any:
 def stirling(a: Any, order: int = 0) -> Any:
     """ln Γ(a) less Stirling's formula, or its first or second derivative."""
     small = a < 48
-    many = isinstance(small, np.ndarray)
-    count, size = (np.count_nonzero(small), small.size) if many else (bool(small), 1)
-    if count:
+    if some(small):
         if order == 0:
             direct = special().gammaln(a) - (a - 0.5) * np.log(a) + a - 0.9189385332046728
         elif order == 1:
             direct = special().digamma(a) - np.log(a) + 0.5 / a
         else:
             direct = trigamma(a) - (1 + 0.5 / a) / a
-        if count == size:
+        if every(small):
             return direct
     inverse, c = 1 / a, _SERIES[order]
     v = inverse * inverse
     series = c[0] + v * (c[1] + v * (c[2] + v * (c[3] + v * (c[4] + v * c[5]))))
     series = series * (inverse, v, inverse * v)[order]
-    return np.where(small, direct, series) if count else series
+    return where(small, direct, series) if some(small) else series
 
 
 def _factorial_rest(count: Any) -> Any:
-    return np.where(count > 0, np.log(2 * np.pi * count) / 2 + stirling(np.maximum(count, 1)), 0.0)
+    return where(count > 0, np.log(2 * np.pi * count) / 2 + stirling(np.maximum(count, 1)), 0.0)
 
 
 Deviance = function("Deviance", deviance, lambda d, r: d / r, lambda d, r: 0)

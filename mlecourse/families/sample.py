@@ -1,6 +1,6 @@
 """A sample, or a batch with one to a row, and the statistics that families estimate from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -110,24 +110,21 @@ class Sample:
 
     def average(self, values: Array) -> Any:
         """Each row's mean of `values`, counting frequencies."""
-        if self.weights is not None:
-            values = values * self.weights
-        if values.ndim == 2 and self.size <= SHORT_ROW:
-            return values.dot(np.ones(self.size)) / self.total
-        return np.add.reduce(values, -1) / self.total  # in pairs, which keeps a long row accurate
+        return _row_sums(values if self.weights is None else values * self.weights) / self.total
 
     def averages(self, terms: Callable[[Array], Sequence[Array]]) -> Any:
         """The `average` of each array that `terms` makes from x, a cache-sized piece at a time."""
         if self.size <= PIECE:
             return [self.average(values) for values in terms(self.x)]
         sums = 0.0
+        for x, weights in self._pieces():
+            sums += np.array([_row_sums(a if weights is None else a * weights) for a in terms(x)])
+        return sums / self.total
+
+    def _pieces(self) -> Iterator[tuple[Array, Array | None]]:
         for left in range(0, self.size, PIECE):
             part = np.s_[..., left : left + PIECE]
-            arrays = terms(self.x[part])
-            if self.weights is not None:
-                arrays = [values * self.weights[part] for values in arrays]
-            sums += np.array([np.add.reduce(values, -1) for values in arrays])
-        return sums / self.total
+            yield self.x[part], None if self.weights is None else self.weights[part]
 
     @property
     def event_share(self) -> Any:
@@ -162,8 +159,12 @@ class Sample:
     @cached_property
     def sd(self) -> Any:
         """The standard deviation, with divisor n."""
-        mean = across(self.mean)
-        drift, square = self.averages(lambda x: [d := x - mean, d * d])
+        drift = square = 0.0
+        for x, weights in self._pieces():
+            distances = x - across(self.mean)
+            counted = distances if weights is None else distances * weights
+            drift += _row_sums(counted) / self.total
+            square += np.vecdot(counted, distances) / self.total
         sd = np.sqrt(square - drift * drift)  # the drift is the rounding error of `mean`
         safe = (sd > 1 / SAFE_TO_SQUARE) & (sd < SAFE_TO_SQUARE)
         if not (every(safe) or every(safe | self.constant)):
@@ -257,3 +258,9 @@ class Sample:
         weights = None if self.weights is None else self.weights.ravel()
         counts = np.bincount(cells.ravel(), weights, width * self.x.size // self.size)
         return Sample(np.arange(float(width))).with_weights(counts.reshape(*rows, width) * 1.0)
+
+
+def _row_sums(values: Array) -> Any:
+    if values.ndim == 2 and values.shape[1] <= SHORT_ROW:
+        return values.dot(np.ones(values.shape[1]))
+    return np.add.reduce(values, -1)  # in pairs, which keeps a long row accurate

@@ -192,12 +192,15 @@ class _Group:
         self.kind, self.x, self.share, self.extras = kind, x, share, standard.extras
         sample = standard.sample
         self.size, self.has_rows = sample.size, sample.x.ndim == 2
+        self.is_one_value = self.size == 1 and kind == "exact"  # then there is nothing to sum
         self.weights = None if sample.weights is None else sample.weights / across(sample.total)
 
     def one(self, kernel: Kernel, values: Sequence[Any]) -> Any:
         return self.share * self._row(kernel, self.x, self.weights, [*self.extras, *values])
 
     def _row(self, kernel: Kernel, x: Array, weights: Array | None, arguments: list[Any]) -> Any:
+        if self.is_one_value:
+            return np.array(kernel(_itself, 1.0, x[0], *arguments))
         if self.size <= BLOCK:
             weights = _equal_weights(self.size) if weights is None else weights
             return np.array(kernel(weights.dot, 1.0, x, *arguments))
@@ -239,11 +242,17 @@ class _Group:
             x = np.ascontiguousarray(x)
         weights = _equal_weights(self.size) if weights is None else weights
         total = weights.dot if weights.ndim == 1 else lambda terms: np.vecdot(weights, terms.T)
+        if self.is_one_value:
+            total, x = _itself, x[0]
         outputs = kernel(total, 1.0, x, *arguments)
         found = np.empty((len(outputs), count))
         for place, output in enumerate(outputs):
             found[place] = output
         return found
+
+
+def _itself(terms: Any) -> Any:
+    return terms
 
 
 def _take(table: Array, rows: Any) -> Array:

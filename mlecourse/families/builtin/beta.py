@@ -47,17 +47,27 @@ def standardise(sample: Sample, params: Params) -> Standard:
     return Standard(Sample(np.array([sample.mean]).T), values, [1.0, 1.0], 0.0, extras)
 
 
+def _shortfall(a: Any) -> Any:
+    """a - exp(digamma(a)), which rises from 0 to 1/2: its asymptote, with a fitted correction."""
+    return 0.5 - 1 / (24 * a - 12 + (14 + 7.06 * a) / (1 + a * (1.96 + 1.94 * a)))
+
+
 def starts(sample: Sample, fixed: Params) -> Starts:
-    """Solve the score equations with digamma(a) taken as ln(a - 1/2)."""
-    means = np.array([sample.mean, sample.complement[0]])
-    gaps = np.array([sample.log_gap, sample.complement[1]])
-    geometric = means * np.exp(-gaps)
-    if fixed:
-        ((name, value),) = fixed.items()
-        own, other = means if name == "a" else means[::-1]
-        return None, {"b" if name == "a" else "a": 0.5 + value * other / own}
-    first, second = 0.5 + geometric / (2 * (means * -np.expm1(-gaps)).sum(0))
-    return None, {"a": first, "b": second}
+    """The score equations are linear in a and b, but for three shortfalls that hardly change."""
+    mean, (rest, rest_gap) = sample.mean, sample.complement
+    if "a" in fixed:
+        return None, {"b": 0.5 + fixed["a"] * rest / mean}
+    if "b" in fixed:
+        return None, {"a": 0.5 + fixed["b"] * mean / rest}
+    # The geometric means of x and of 1 - x, and how far their sum is below 1
+    of_x, of_rest = mean * np.exp(-sample.log_gap), rest * np.exp(-rest_gap)
+    room = -mean * np.expm1(-sample.log_gap) - rest * np.expm1(-rest_gap)
+    a, b = 0.5 + of_x / (2 * room), 0.5 + of_rest / (2 * room)
+    for _round in range(3):
+        short_a, short_b = _shortfall(a), _shortfall(b)
+        size = (short_a + short_b - _shortfall(a + b)) / room
+        a, b = short_a + of_x * size, short_b + of_rest * size
+    return None, {"a": a, "b": b}
 
 
 FAMILY = Family(

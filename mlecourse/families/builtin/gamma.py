@@ -30,12 +30,27 @@ def log_x_density(a: sp.Expr, r: sp.Expr) -> sp.Expr:
     return sp.log(a / (2 * sp.pi)) / 2 - Stirling(a, 0) - a * Deviance(r - 1, r)
 
 
+def _lower_tail(a: float, x: Array) -> Array:
+    """P(X < x) at rate 1. For one shape, its power series takes a third of the time of scipy's."""
+    coefficients = np.cumprod(1 / (a + np.arange(1, 100)))
+    needed = coefficients * x.max(initial=0) ** np.arange(1, 100) > 1e-17
+    series = np.zeros(x.shape)
+    for coefficient in coefficients[needed][::-1]:
+        series += coefficient
+        series *= x
+    return np.asarray(np.exp(a * np.log(x) - x - special().gammaln(a + 1)) * (1 + series))
+
+
 def log_tail(a: Any, r: Any) -> Any:
     """ln P(X > r times the mean)."""
+    is_long = np.ndim(a) == 0 and 0.1 < a < 30 and np.size(r) > 1000
+    # Where the upper tail is not small, it comes from the lower one.
+    near = r < 1 + 2 / np.sqrt(a) if is_long else (r < 1) & (a > 0.1)
     a, r = np.broadcast_arrays(a, r)
-    result, near = np.empty(a.shape), (r < 1) & (a > 0.1)  # each value needs only its smaller tail
-    result[near] = np.log1p(-special().gammainc(a[near], (a * r)[near]))
-    result[~near] = np.log(special().gammaincc(a[~near], (a * r)[~near]))
+    result, x = np.empty(a.shape), a * r
+    lower = _lower_tail(a.flat[0], x[near]) if is_long else special().gammainc(a[near], x[near])
+    result[near] = np.log1p(-lower)
+    result[~near] = np.log(special().gammaincc(a[~near], x[~near]))
     far = result < -460
     if far.any():  # Legendre's continued fraction, which is quick this far out
         a, r = a[far], r[far]
