@@ -88,7 +88,7 @@ def fit_over_data(
     """
     fits = [Observed(each, takes_bins=True) for each in (fit, *more)]
     data, discrete = fits[0].data, fits[0].discrete
-    if not all(data.same_as(other.data) and other.discrete == discrete for other in fits):
+    if not all(data.same_as(other.data) and other.discrete == discrete for other in fits[1:]):
         raise ValueError(
             _(
                 "fits drawn over one histogram must share their data, "
@@ -141,7 +141,7 @@ def qq(fit: Fit, title: str | None = None, ax: Axes | None = None) -> Axes:
     data = model.data
     counts = data.mass * data.total
     if data.censored.size or not np.allclose(counts, np.round(counts), rtol=1e-9, atol=0):
-        steps = (np.cumsum(data.mass) - data.mass / 2)[data.mass > 0]
+        steps = (data.below[1:] - data.mass / 2)[data.mass > 0]
         q = steps[_thinned(steps.size).astype(int)]
     else:
         q = (_thinned(round(data.total)) + 0.5) / round(data.total)
@@ -156,7 +156,7 @@ def qq(fit: Fit, title: str | None = None, ax: Axes | None = None) -> Axes:
                 set_scale("log")
             else:
                 set_scale("asinh", linear_width=data.spread())
-    xlabel = _("quantile of the {name} fit").format(name=fit.label)
+    xlabel = _("quantile of the {name} fit").format(name=model.label)
     return label_axes(ax, xlabel, _("quantile of the data"))
 
 
@@ -186,7 +186,7 @@ def rootogram(
     ax.use_sticky_edges = False  # leave a margin under the lowest bar
     label = _with_share(_("observed"), data.outside(edges))
     ax.bar(middles, observed, width, bottom=expected - observed, color=PALE, label=label)
-    label = _("expected under the {name} fit").format(name=fit.label)
+    label = _("expected under the {name} fit").format(name=model.label)
     ax.plot(middles, expected, "o-", color=RED, linewidth=1.5, markersize=4, label=label)
     ax.axhline(0, color=INK, linewidth=1)
     if model.discrete:
@@ -215,7 +215,7 @@ def survival(
     samples = [each.data for each in fits]
     names = _names(fits, labels)
     ax = target(ax, title, _("Fitted survival over the Kaplan-Meier curve"), xlabel)
-    shared = not ax.lines and all(samples[0].same_as(data) for data in samples)
+    shared = not ax.lines and all(samples[0].same_as(data) for data in samples[1:])
     low = min(data.window()[0] for data in samples)
     high = max(data.window()[1] for data in samples)
     margin = 0.05 * (high - low or abs(high) or 1.0)

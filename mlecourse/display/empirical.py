@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlecourse.families.sample import Array
+from mlecourse.families.rows import Array
 from mlecourse.models.kaplan_meier import kaplan_meier
 
 MAX_BINS = 60
@@ -34,27 +35,34 @@ class Empirical:
         entry: Array | None = None,
     ) -> "Empirical":
         """With `entry`, each case was watched only from then on."""
-        x = np.ravel(x).astype(float)
-        each = np.ones(x.size) if weights is None else np.ravel(weights).astype(float)
-        cut = np.zeros(x.size, bool) if censored is None else np.ravel(censored).astype(bool)
+        x = np.asarray(x, float)
+        if weights is None and censored is None and entry is None:
+            values, counts = np.unique(x, return_counts=True)
+            return cls(values, counts / x.size, x.size, values[:0])
+        each = np.ones(x.size) if weights is None else np.asarray(weights, float)
+        cut = np.zeros(x.size, bool) if censored is None else np.asarray(censored, bool)
         if entry is None and not cut.any():
             values, where = np.unique(x, return_inverse=True)
             return cls(values, np.bincount(where, each) / each.sum(), each.sum(), values[:0])
         values, survival = kaplan_meier(x, ~cut, each, entry)
         return cls(values, -np.diff(survival, prepend=1.0), each.sum(), np.unique(x[cut]))
 
+    @cached_property
+    def below(self) -> Array:
+        """The mass below each value, and lastly all of it."""
+        return np.append(0.0, np.cumsum(self.mass))
+
     def same_as(self, other: "Empirical") -> bool:
         return np.array_equal(self.values, other.values) and np.allclose(self.mass, other.mass)
 
     def quantile(self, q: ArrayLike) -> Array:
         """The smallest value with at least a share q of the mass at or below it."""
-        index = np.searchsorted(np.cumsum(self.mass), np.asarray(q) - 1e-10)
+        index = np.searchsorted(self.below[1:], np.asarray(q) - 1e-10)
         return self.values[np.minimum(index, self.values.size - 1)]
 
     def survival(self, t: ArrayLike) -> Array:
         """The share of the mass above t."""
-        above = 1 - np.concatenate([[0.0], np.cumsum(self.mass)])
-        return above[np.searchsorted(self.values, t, side="right")]
+        return 1 - self.below[np.searchsorted(self.values, t, side="right")]
 
     @property
     def has_quartiles(self) -> bool:
@@ -66,7 +74,7 @@ class Empirical:
 
         If there are no quartiles, it is that of the values that were seen.
         """
-        seen = 1.0 if self.has_quartiles else self.mass.sum()
+        seen = 1.0 if self.has_quartiles else self.below[-1]
         for tail in (0.25, 0.05, 0.001, 0):
             low, high = self.quantile([seen * tail, seen * (1 - tail)])
             if high - low > 1e-13 * abs(high):
@@ -75,7 +83,8 @@ class Empirical:
 
     def heavy_tailed(self) -> bool:
         """Whether a plain axis over all values would squeeze most of them into a sliver."""
-        return self.has_quartiles and bool(0 < 20 * self.spread() < np.ptp(self.values))
+        extent = self.values[-1] - self.values[0]
+        return self.has_quartiles and bool(0 < 20 * self.spread() < extent)
 
     def window(self) -> tuple[float, float]:
         """The range worth drawing: all of the data, less any far-flung tail."""
@@ -88,8 +97,8 @@ class Empirical:
     def binned(self, edges: Array) -> Array:
         """The mass in each bin. A value on an edge, give or take rounding, counts to its right."""
         nudged = edges - 1e-9 * (edges[1] - edges[0])
-        nudged[-1] = edges[-1]
-        return np.histogram(self.values, nudged, weights=self.mass)[0]
+        nudged[-1] = np.nextafter(edges[-1], np.inf)
+        return np.diff(self.below[np.searchsorted(self.values, nudged)])
 
     def outside(self, edges: Array) -> float:
         """The share of the mass that the bins leave out."""

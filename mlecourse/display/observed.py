@@ -6,6 +6,7 @@ import numpy as np
 
 from mlecourse.display.empirical import Array, Empirical
 from mlecourse.estimation.fit import Fit
+from mlecourse.families import FAMILIES
 from mlecourse.language import N_, _
 from mlecourse.models.independent import Independent
 from mlecourse.models.mixture import Mixture
@@ -19,7 +20,8 @@ class Observed:
         if not isinstance(model, Independent | Mixture):
             message = _("this plot needs a fit to one column of numbers, but it got a {kind}.")
             raise TypeError(message.format(kind=getattr(fit, "label", type(fit).__name__)))
-        self.fit, self.label, self.discrete, sample = fit, fit.label, model.discrete, model.sample
+        self.fit, self.discrete, sample = fit, model.discrete, model.sample
+        self.label = fit.label.replace("_", " ") if fit.name in FAMILIES else fit.label
         self.low, self.high, entry = -np.inf, np.inf, None
         if sample.window is not None:
             entry, exit = sample.window

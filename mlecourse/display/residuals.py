@@ -10,10 +10,11 @@ from mlecourse.display.style import BLUE, GREY, label_axes, target
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
 from mlecourse.families.observations import beside
-from mlecourse.families.sample import Array
+from mlecourse.families.rows import Array
 from mlecourse.language import _
 
 MAX_POINTS = 5000
+FURTHEST = 20  # residuals that are drawn however many are left out
 
 
 def _residuals(fit: Fit) -> Array:
@@ -35,6 +36,14 @@ def _horizontal(fit: Fit, against: Any, y: Array) -> tuple[Array, str]:
     return fit.predictors[:, fit.columns.index(against)], against
 
 
+def _shown(y: Array) -> Any:
+    """The rows to draw. A random choice alone would hide most outliers."""
+    if len(y) <= MAX_POINTS:
+        return slice(None)
+    chosen = np.random.default_rng(0).choice(len(y), MAX_POINTS, replace=False)
+    return np.union1d(chosen, np.argpartition(np.abs(y), -FURTHEST)[-FURTHEST:])
+
+
 def residuals(
     fit: Fit,
     against: Any = None,
@@ -45,7 +54,8 @@ def residuals(
     """A regression's residuals against its linear predictor, or against a column or its name.
 
     They are quantile residuals: for any family, standard normal if the model is right. So about
-    95% lie between the dashed lines, with no trend, curve or funnel.
+    95% lie between the dashed lines, with no trend, curve or funnel. Of more than 5,000 rows,
+    a random 5,000 are drawn, and the 20 furthest from zero.
 
     >>> import mlecourse as mle
     >>> residuals(mle.regress("poisson", [1, 2, 3, 4], [1, 0, 3, 4])).get_ylabel()
@@ -53,13 +63,13 @@ def residuals(
     """
     y = _residuals(fit)
     x, name = _horizontal(fit, against, y)
-    shown = np.random.default_rng(0).permutation(len(y))[:MAX_POINTS]
+    shown = _shown(y)
     ax = target(ax, title, _("The residuals"), xlabel)
     ax.axhline(0, color=GREY, linewidth=1)
     for side in (-1, 1):
         label = _("95% if the model is right") if side > 0 else None
         ax.axhline(1.96 * side, color=GREY, linewidth=1, linestyle="--", label=label)
-    ax.plot(x[np.sort(shown)], y[np.sort(shown)], "o", color=BLUE, markersize=4, alpha=0.7)
+    ax.plot(x[shown], y[shown], "o", color=BLUE, markersize=4, alpha=0.7)
     ax.margins(y=0.2)
     return label_axes(ax, name.replace("$", r"\$"), _("quantile residual"))
 

@@ -5,10 +5,12 @@ matplotlib's own wrapping breaks only at spaces, so it splits formulas and canno
 
 import re
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 
 _HAN = "\u2e80-\u9fff\uff00-\uffef"
@@ -46,21 +48,22 @@ def _escaped(line: str, text: Text) -> str:
     return line if is_math_text(line) else re.sub(r"(?<!\\)\$", r"\\$", line)
 
 
+@lru_cache(maxsize=500)  # a slider asks again at every move
+def _inches(font: FontProperties, dpi: float, line: str) -> float:
+    if not line:
+        return 0.0
+    ismath = is_math_text(line)
+    line = line if ismath else line.replace(r"\$", "$")
+    return RendererAgg(1, 1, dpi).get_text_width_height_descent(line, font, ismath)[0] / dpi
+
+
 def wrap_labels(figure: Figure) -> None:
     """Wrap the figure's title, and each panel's title and axis labels."""
-    renderer = RendererAgg(1, 1, figure.dpi)
 
     def fit(text: Text, room: float) -> None:
-        font = text.get_fontproperties()
-
-        def width(line: str) -> float:
-            if not line:
-                return 0.0
-            ismath = is_math_text(line)
-            line = line if ismath else line.replace(r"\$", "$")
-            return renderer.get_text_width_height_descent(line, font, ismath)[0] / figure.dpi
-
+        font = text.get_fontproperties().copy()
         if len(text.get_text()) * font.get_size_in_points() / 72 > room:  # else it surely fits
+            width = partial(_inches, font, figure.dpi)
             lines = [_escaped(line, text) for line in text.get_text().split("\n")]
             text.set_text("\n".join(part for line in lines for part in wrap(line, width, room)))
             text.set_parse_math(True)

@@ -215,3 +215,17 @@ def test_chinese_shows_on_plain_matplotlib_axes():
         figure = Figure()
         plots.qq(mle.fit("normal", EIGHT), title="八个数", ax=figure.subplots())
         figure.savefig(io.BytesIO())
+
+
+def test_a_built_in_family_is_named_in_words():
+    fit = mle.fit("negative_binomial", [0, 0, 0, 1, 1, 2, 5, 9])
+    assert plots.fit_over_data(fit).get_legend_handles_labels()[1] == ["data", "negative binomial"]
+    assert plots.qq(fit).get_xlabel() == "quantile of the negative binomial fit"
+
+
+def test_an_outlier_is_drawn_among_very_many_residuals():
+    x, y = np.random.default_rng(0).normal(size=(2, 200_000))
+    y[1234] = -7
+    dots = plots.residuals(mle.regress("linear", x, y)).lines[-1].get_ydata()
+    assert len(dots) < 5100
+    assert dots.min() == pytest.approx(-7, abs=0.05)
