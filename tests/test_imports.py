@@ -10,7 +10,7 @@ from tools.course import ROOT
 
 LAYERS = [
     {"errors", "language"},
-    {"families"},
+    {"families", "tables"},
     {"estimation"},
     {"models"},
     {"symbolic"},
@@ -22,8 +22,8 @@ LAYERS = [
 ]
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
 MATHEMATICS = ("families", "symbolic", "estimation", "models")
-# Where a result asks display to show it: one place for tables, one for derivations.
-HANDOVERS = ("mlecourse.estimation.shown", "mlecourse.symbolic.derivation")
+# Where a result asks display to show it.
+HANDOVERS = ("mlecourse.symbolic.derivation",)
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
     for path in sorted((ROOT / "mlecourse").rglob("*.py"))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from mlecourse.data.shipped import check_name
-from mlecourse.estimation.shown import Shown, Table
 from mlecourse.language import N_, _
+from mlecourse.tables import Shown, Table
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,9 +9,9 @@ import numpy as np
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
 from mlecourse.estimation.likelihood import Nesting, check_frequencies
-from mlecourse.estimation.shown import Shown, Table
 from mlecourse.families.sample import Array, Sample
 from mlecourse.language import _
+from mlecourse.tables import Shown, Table
 
 AIC_TIE = 1e-8
 STILL_A_RIVAL = 10

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlecourse.errors import InvalidDataError
-from mlecourse.estimation.shown import Shown, Table
 from mlecourse.families import shown_name
 from mlecourse.families.sample import Array, Params
 from mlecourse.language import _
+from mlecourse.tables import Shown, Table
 
 STATUSES = np.array(["no_mle", "estimate", "boundary"])
 
@@ -45,6 +45,15 @@ def check_name(name: str, free: Sequence[str]) -> None:
     if name not in free:
         message = _("{name!r} is not an estimated parameter. Those are: {names}.")
         raise InvalidDataError(message.format(name=name, names=", ".join(map(str, free)) or "-"))
+
+
+def check_choice(level: float, method: str, methods: Sequence[str]) -> None:
+    if not (isinstance(level, float | np.floating) and 0 < level < 1):
+        message = _("the level must be between 0 and 1, such as 0.95, but it is {level!r}.")
+        raise InvalidDataError(message.format(level=level))
+    if method not in methods:
+        message = _("the method must be one of {choices}, but it is {method!r}.")
+        raise InvalidDataError(message.format(choices=", ".join(methods), method=method))
 
 
 @np.errstate(all="ignore")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import log, nan
 from typing import Any
 
@@ -10,13 +10,13 @@ import numpy as np
 
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation import intervals
-from mlecourse.estimation.estimates import Estimates, check_name
+from mlecourse.estimation.estimates import Estimates, check_choice, check_name
 from mlecourse.estimation.likelihood import Likelihood, Peak, check_frequencies, has_frequencies
-from mlecourse.estimation.shown import Shown, Table, frame
 from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array, Sample
 from mlecourse.families.validation import as_numbers, check_count, require
 from mlecourse.language import _
+from mlecourse.tables import Shown, Table, as_frame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -160,6 +160,7 @@ class Fit(Peak, Shown):
         require(span.contains(grid) | is_limit, grid, message, name=name, range=span)
         return self.likelihood.profile(self, name)(grid.ravel()).reshape(grid.shape)[()]
 
+    @np.errstate(all="ignore")
     def interval(
         self,
         name: str | Callable[..., float],
@@ -180,10 +181,17 @@ class Fit(Peak, Shown):
         >>> [round(end, 2) for end in fit.interval(lambda p: p / (1 - p))]
         [0.65, 10.83]
         """
-        if not callable(name):
-            check_name(name, self.free)
+        quantity = intervals.read_quantity(self, name)
         check_frequencies(self.sample)
-        return intervals.interval(self, name, level, method, repeats, seed)
+        check_choice(level, method, ("profile", "wald", "bootstrap"))
+        if method == "profile":
+            low, high = intervals.profile(self.likelihood, self, quantity, level, self.se)
+        elif method == "wald":
+            low, high = intervals.wald(self.likelihood, self, quantity, level, self.spread)
+        else:
+            refit = partial(self.bootstrap, repeats, seed)
+            low, high = intervals.bootstrap(self.ends, quantity, level, refit)
+        return float(low), float(high)
 
     @np.errstate(all="ignore")
     def bootstrap(self, repeats: int = 2000, seed: int | None = 0) -> Estimates:
@@ -250,7 +258,7 @@ class Fit(Peak, Shown):
         >>> mle.fit("poisson", [2, 3, 4, 7]).to_frame().loc["rate"].round(6).to_dict()
         {'estimate': 4.0, 'se': 1.0}
         """
-        return frame({"estimate": self.params, "se": self.se}, "parameter")
+        return as_frame({"estimate": self.params, "se": self.se}, "parameter")
 
     def table(self) -> Table:
         errors = self.se

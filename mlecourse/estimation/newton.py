@@ -171,8 +171,8 @@ def solve(matrix: Array, right: Array) -> tuple[Array, Array]:
         return _solve_one(matrix, right)
     count, size = matrix.shape[:2]
     if count <= 2 * size:
-        found, pivots = zip(*map(_solve_one, matrix, right), strict=True)
-        return np.array(found), np.array(pivots)
+        solutions, their_pivots = zip(*map(_solve_one, matrix, right), strict=True)
+        return np.array(solutions), np.array(their_pivots)
     # numpy's own routine refuses a whole batch for one singular matrix, and is slower.
     table = np.empty((size, size + right[0].size // size, count))
     table[:, :size] = matrix.transpose(1, 2, 0)

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mlecourse.errors import InvalidDataError
 from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array
-from mlecourse.language import _
 
 NEAR_EDGE = 34.0
 """A step along a log-odds that leaves a value within rounding of the edge."""
@@ -28,9 +26,6 @@ SECANT_ERROR = 1e-10
 
 def normal_cutoff(level: float) -> float:
     """The z for which a standard normal lies between -z and z with this probability."""
-    if not (isinstance(level, float | np.floating) and 0 < level < 1):
-        message = _("the level must be between 0 and 1, such as 0.95, but it is {level!r}.")
-        raise InvalidDataError(message.format(level=level))
     return -NormalDist().inv_cdf((1 - level) / 2)
 
 

@@ -8,11 +8,11 @@ from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.comparison import check_comparable, labels, nesting
 from mlecourse.estimation.fit import Fit
 from mlecourse.estimation.likelihood import Nesting
-from mlecourse.estimation.shown import Shown, Table, p_text
 from mlecourse.families.functions import special
 from mlecourse.families.sample import Array
 from mlecourse.families.validation import check_count
 from mlecourse.language import N_, _
+from mlecourse.tables import Shown, Table, p_text
 
 METHODS = (N_("exact"), N_("chi-squared"), N_("half chi-squared"), N_("simulated"))
 SAME_LOGLIK = 1e-8

@@ -85,7 +85,9 @@ def deviance(d: Any, r: Any) -> Any:
     u = d / (2 + d)
     v = u * u
     series = u * (d - v * (2 / 3 + v * (2 / 5 + v * (2 / 7 + v * (2 / 9)))))
-    return where(v < 1e-3, series, where(r < np.inf, d - np.log(r), r))
+    if every(small := v < 1e-3):
+        return series
+    return where(small, series, where(r < np.inf, d - np.log(r), r))
 
 
 def _count_deviance(count: Any, mean: Any) -> Any:

@@ -85,6 +85,10 @@ class Limit:
     lowest: Callable[[Sample, Params], Any] = lambda sample, fixed: 0.0
     """The value below which there is no proper peak."""
 
+    def params(self, ours: Mapping[str, Any]) -> Params:
+        """The values that the limiting family shares, under its own names."""
+        return {theirs: ours[name] for name, theirs in self.renamed.items() if name in ours}
+
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
@@ -97,7 +101,7 @@ class Recipe:
     draw: Callable[..., Array]
     """(generator, size, **params) -> random values."""
     distribution: Callable[..., Any]
-    """(**params) -> an object with `cdf`, `ppf` and `mean`."""
+    """(**params) -> an object with `cdf`, `sf`, `ppf` and `mean`."""
     refusals: Callable[[Sample, Params], Refusals] | None = lambda sample, fixed: ()
     """Every way in which there is no maximum. None if they are not known: the search then checks
     each peak that it finds, and tries the edges."""
@@ -111,7 +115,14 @@ class Recipe:
     no_peak: str = ""
     """The likely cause when every climb fails."""
     limit: Limit | None = None
+    ends: Mapping[str, int] = field(default_factory=dict)
+    """The parameters that move an end of the support, where the density jumps. -1 or 1 marks one
+    that is the lower or upper end itself, and is best at the last value on that side."""
     corners: tuple[str, ...] = ()
+    """The parameters that move a corner of the density."""
+    entangled: tuple[str, ...] = ()
+    """Parameters with no smooth peak, whose error adds to that of the others. If one is estimated,
+    the curvature in the others would understate their errors."""
     special_cases: Mapping[str, Mapping[str, float]] | None = field(default_factory=dict)
     """Other families that this one contains, and the values that give them. None if not known."""
     pivot: Callable[..., Params] | None = None

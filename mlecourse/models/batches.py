@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from mlecourse.errors import InvalidDataError
-from mlecourse.estimation.estimates import STATUSES, Estimates, check_name
+from mlecourse.estimation.estimates import STATUSES, Estimates, check_choice, check_name
 from mlecourse.estimation.likelihood import check_frequencies, has_frequencies
 from mlecourse.estimation.normal_theory import NormalTheory
 from mlecourse.estimation.profiles import normal_cutoff
@@ -17,12 +16,16 @@ from mlecourse.families.observations import check_sample
 from mlecourse.families.rows import row_blocks
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.families.validation import check_fixed
-from mlecourse.language import _
+from mlecourse.models.distribution import Distribution
 from mlecourse.models.kaplan_meier import kaplan_meier
 from mlecourse.models.profiles import family_limits
 from mlecourse.models.search import maximise
 from mlecourse.models.simulation import draw, with_progress
 from mlecourse.models.surface import Surfaces, log_likelihood
+
+MANY_COUNTS = 2000
+UNSEEN = 1e-12
+"""A tail with less chance than this is lumped with the last value before it."""
 
 
 def fit_many(
@@ -73,20 +76,34 @@ def resample(sample: Sample, rng: np.random.Generator, count: int) -> Sample:
     size, total = sample.size, sample.total
     if sample.weights is None:
         return sample.columns(rng.integers(size, size=(count, size)))
-    counts = rng.multinomial(round(total), sample.weights / total, count)
-    return sample.with_weights(counts.astype(float))
+    return _tables(sample, round(total), sample.weights / total, rng, count)
 
 
-def simulate_like(
-    sample: Sample, family: Family, params: dict[str, float], rng: np.random.Generator, count: int
-) -> Sample:
+def simulated_like(
+    sample: Sample, family: Family, params: dict[str, float], repeats: int, seed: int | None
+) -> Drawn:
     """Samples from a family, as large as this one and right-censored as it is."""
-    x = draw(family, params, rng, (count, round(sample.total))).astype(float)
-    if sample.censored is None:
-        return Sample(x).tallied if family.discrete else Sample(x)
-    times, still_watched = kaplan_meier(sample.x, sample.censored, sample.weights)
-    stops = np.r_[times, np.inf][np.searchsorted(1 - still_watched, rng.random(x.shape))]
-    return Sample(np.minimum(x, stops), None, x > stops)
+    n, fitted = round(sample.total), Distribution(family, params)
+    if family.discrete and sample.complete and n > MANY_COUNTS:
+        first, last = fitted.quantile([UNSEEN, 1 - UNSEEN])
+        if last - first < n:  # then it is quicker to draw how often each value is seen
+            cells = Sample(np.arange(first, last + 1))
+            chances = np.diff(fitted.cdf(cells.x[:-1]), prepend=0, append=1)
+            return Drawn(partial(_tables, cells, n, chances), (repeats, cells.size), seed)
+
+    def values(rng: np.random.Generator, count: int) -> Sample:
+        x = draw(family, params, rng, (count, n)).astype(float)
+        if sample.censored is None:
+            return Sample(x).tallied if family.discrete else Sample(x)
+        times, still_watched = kaplan_meier(sample.x, sample.censored, sample.weights)
+        stops = np.r_[times, np.inf][np.searchsorted(1 - still_watched, rng.random(x.shape))]
+        return Sample(np.minimum(x, stops), None, x > stops)
+
+    return Drawn(values, (repeats, n), seed)
+
+
+def _tables(cells: Sample, n: int, chances: Array, rng: np.random.Generator, count: int) -> Sample:
+    return cells.with_weights(rng.multinomial(n, chances, count).astype(float))
 
 
 def has_normal_theory(family: Family, free: tuple[str, ...]) -> bool:
@@ -134,7 +151,7 @@ class Fits(Estimates):
             {name: np.full(len(self.status), np.nan) for name in self.params},
         )
         regular = [name for name in self.free if name not in family.irregular]
-        entangled = set(self.free) & set(family.entangled)
+        entangled = set(self.free) & set(family.recipe.entangled)
         for block, sample, params in self._parts() if regular and not entangled else ():
             smooth = (self.status[block] == "estimate") & has_frequencies(sample)
             if not family.irregular:
@@ -150,12 +167,10 @@ class Fits(Estimates):
         check_name(name, self.free)
         if isinstance(self._samples, Sample):
             check_frequencies(self._samples)
+        check_choice(level, method, ("profile", "wald"))
         margin = normal_cutoff(level) * self.se[name]
         if method == "wald":
             return self.params[name] - margin, self.params[name] + margin
-        if method != "profile":
-            message = _("the method must be one of {choices}, but it is {method!r}.")
-            raise InvalidDataError(message.format(choices="profile, wald", method=method))
         ends, fixed = np.empty((2, len(self.status))), self.fixed
         for block, sample, params in self._parts():
             se = self.se[name][block]

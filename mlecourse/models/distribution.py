@@ -1,20 +1,17 @@
 """A family at given parameter values: its density and quantiles, and how well it suits the data."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mlecourse.families import Family
-from mlecourse.families.rows import across, pick
+from mlecourse.families import Family, get_family
+from mlecourse.families.rows import across, some
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.families.validation import as_numbers, require
 from mlecourse.language import _
-from mlecourse.models.simulation import resolve_limit
 from mlecourse.models.surface import log_likelihood
 
-FAR_TAIL = 1e-3
 LARGE_DISPERSION = 1.5
 """Standard errors are then too small by over a fifth."""
 
@@ -23,11 +20,6 @@ LARGE_DISPERSION = 1.5
 class Distribution:
     family: Family
     params: dict[str, float]
-
-    @cached_property
-    def _computed(self) -> Any:
-        family, params = resolve_limit(self.family, self.params)
-        return family.recipe.distribution(**params)
 
     def density(self, x: Any) -> Any:
         """The fitted density, or the probability if the family is discrete, at each x."""
@@ -41,44 +33,29 @@ class Distribution:
                 found[possible] = np.exp(log_likelihood(self.family, alone, self.params))
         return found[()]
 
-    @np.errstate(all="ignore")
     def cdf(self, x: Any) -> Any:
         """The fitted P(X <= x)."""
-        return self._computed.cdf(as_numbers(x, "x"))[()]
+        return each_row(self.family, self.params, "cdf", as_numbers(x, "x"))[()]
 
-    @np.errstate(all="ignore")
     def survival(self, x: Any) -> Any:
         """The fitted P(X > x), with its digits far out in the tail, where 1 - cdf(x) has none."""
-        points = as_numbers(x, "x")
-        found = np.array(1 - self.cdf(points))
-        far = (found < FAR_TAIL) & self.family.support_given(self.params).contains(points)
-        family, params = resolve_limit(self.family, self.params)
-        if far.any() and family.built_in:
-            found[far] = family.recipe.distribution(**params).sf(points[far])
-        elif far.any() and family.log_survival is not None:
-            beyond = Sample(points[far][:, None], None, np.ones((far.sum(), 1), bool))
-            found[far] = np.exp(log_likelihood(family, beyond, params))
-        return found[()]
+        return each_row(self.family, self.params, "sf", as_numbers(x, "x"))[()]
 
-    @np.errstate(all="ignore")
     def quantile(self, q: Any) -> Any:
         """The value below which the fitted model puts a share q."""
-        return self._computed.ppf(check_shares(q, "q"))[()]
+        return each_row(self.family, self.params, "ppf", check_shares(q, "q"))[()]
 
 
+@np.errstate(all="ignore")
 def each_row(family: Family, params: Params, method: str, *values: Array) -> Array:
-    """A distribution's "cdf", "ppf" or "mean", with other parameters for each row of the values."""
-    limit = family.recipe.limit
-    if family.built_in and not (limit and np.isinf(params[limit.name]).any()):
-        is_table = bool(values) and values[0].ndim == 2
-        columns = {name: across(each) if is_table else each for name, each in params.items()}
-        return np.asarray(getattr(family.recipe.distribution(**columns), method)(*values))
-    count, found = max(map(np.size, params.values())), []
-    for row in range(count):
-        own = {name: float(each) for name, each in pick(params, row).items()}
-        arguments = [each[row] if each.ndim else each for each in values]
-        found.append(getattr(Distribution(family, own)._computed, method)(*arguments))
-    return np.array(found, float)
+    """A method of a family's distribution. Each row of the values may have its own parameters."""
+    is_table = bool(values) and values[0].ndim == 2
+    columns = {name: across(each) if is_table else each for name, each in params.items()}
+    found = getattr(family.recipe.distribution(**columns), method)(*values)
+    if (limit := family.recipe.limit) and some(reached := columns[limit.name] == np.inf):
+        simpler = each_row(get_family(limit.family), limit.params(params), method, *values)
+        found = np.where(reached, simpler, found)
+    return np.asarray(found)
 
 
 def check_shares(values: Any, name: str) -> Array:

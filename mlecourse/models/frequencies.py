@@ -7,7 +7,6 @@ import numpy as np
 
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
-from mlecourse.estimation.shown import Shown, Table, p_text
 from mlecourse.families.functions import special
 from mlecourse.families.sample import Array, Sample
 from mlecourse.language import _
@@ -15,6 +14,7 @@ from mlecourse.models.batches import fit_blocks
 from mlecourse.models.categorical import Categorical
 from mlecourse.models.distribution import Distribution
 from mlecourse.models.independent import Independent
+from mlecourse.tables import Shown, Table, p_text
 
 LEAST_EXPECTED = 5
 """The chi-squared approximation wants about this many values expected in each cell."""
@@ -166,7 +166,8 @@ def _cells(fitted: Fit, model: Independent) -> tuple[Array, Array, Refit]:
             typical = np.where(support.contains(typical), typical, support.middle)
             cells = Sample(typical, None, np.ones(len(ends), bool), (edges[:-1], edges[1:]))
             if sample.window is not None:
-                cells = replace(cells, window=tuple(np.outer(window, np.ones(len(ends)))))
+                entry, exit = np.outer(window, np.ones(len(ends)))
+                cells = replace(cells, window=(entry, exit))
         fits = fit_blocks(family, fitted.fixed, cells.with_weights(tables))
         rows = (dict(zip(fits.params, row, strict=True)) for row in zip(*fits.params.values()))
         return np.array(

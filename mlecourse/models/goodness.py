@@ -9,7 +9,6 @@ import numpy as np
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
 from mlecourse.estimation.likelihood import check_frequencies
-from mlecourse.estimation.shown import Shown, Table
 from mlecourse.families import Family
 from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array, Params
@@ -21,6 +20,7 @@ from mlecourse.models.distribution import each_row
 from mlecourse.models.frequencies import TableTest, table_test
 from mlecourse.models.independent import Independent, fit
 from mlecourse.models.simulation import simulate
+from mlecourse.tables import Shown, Table
 
 MOST_VALUES = 5000
 """A larger sample is tested on this many of its values, chosen at random."""

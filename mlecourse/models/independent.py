@@ -93,7 +93,7 @@ class Independent(Likelihood):
         self.family, self.sample = family, sample
         self.name, self.ranges, self.discrete = family.name, family.ranges, family.discrete
         self.irregular, self.ends = family.irregular, tuple(family.ends)
-        self.whole, self.entangled = family.whole, family.entangled
+        self.whole, self.entangled = family.whole, family.recipe.entangled
         self.limit = family.recipe.limit.name if family.recipe.limit else None
 
     def maximise(self, fixed: dict[str, float]) -> Peak:
@@ -205,8 +205,7 @@ class Independent(Likelihood):
     ) -> Array | None:
         if not (isinstance(simpler, Independent) and self.sample.simple):
             return None
-        draw = partial(batches.simulate_like, self.sample, simpler.family, null.params)
-        samples = batches.Drawn(draw, (repeats, round(self.sample.total)), seed)
+        samples = batches.simulated_like(self.sample, simpler.family, null.params, repeats, seed)
         smaller = batches.fit_blocks(simpler.family, null.fixed, samples)
         return np.asarray(
             batches.fit_blocks(self.family, peak.fixed, samples).loglik - smaller.loglik

@@ -6,7 +6,7 @@ A climb may stop where there is no peak, or at a lower peak, or run to an edge o
 import numpy as np
 
 from mlecourse.families import Family
-from mlecourse.families.family import ON_CONDITION
+from mlecourse.families.declaration import ON_CONDITION
 from mlecourse.families.own.guessing import best_guesses, evaluate
 from mlecourse.families.rows import pick
 from mlecourse.families.sample import Array, Params, Sample
@@ -47,7 +47,9 @@ def settle(
     elif len(unknown) == 1 and not family.support_moves:
         again = scan(maximise, family, part, held, unknown[0], len(rows))
     elif not fixed.keys() & family.irregular:  # or else this is one of a scan's many tries
-        again = climb_from(family, part, known, best_guesses(family, part, known, MORE_CLIMBS))
+        again = climb_from(
+            family, part, known, best_guesses(family, family.recipe.form, part, known, MORE_CLIMBS)
+        )
         _confirm(maximise, family, part, held, unknown, again)
     else:
         return
@@ -152,7 +154,7 @@ def _follow_pseudo_counts(family: Family, sample: Sample, known: Params) -> Maxi
     starts, found = None, np.False_
     for extra in PSEUDO_COUNTS:
         padded = Sample(np.broadcast_to(cells, shares.shape), shares + extra)
-        starts = starts or best_guesses(family, padded, known, MORE_CLIMBS)
+        starts = starts or best_guesses(family, family.recipe.form, padded, known, MORE_CLIMBS)
         maxima = climb_from(family, padded, known, starts)
         starts, found = (None, maxima.params), found | maxima.found
     for name in maxima.params.keys() - known:

@@ -172,8 +172,8 @@ def _climb_or_limit(
 
 def _at_limit(limit: Limit, family: Family, sample: Sample, fixed: Params) -> Maxima:
     """The best fit of the limiting family, in this family's names."""
-    renamed = {theirs: fixed[ours] for ours, theirs in limit.renamed.items() if ours in fixed}
-    inner, count = maximise(get_family(limit.family), sample, renamed), sample.count(fixed)
+    inner = maximise(get_family(limit.family), sample, limit.params(fixed))
+    count = sample.count(fixed)
     params = {ours: inner.params[theirs] for ours, theirs in limit.renamed.items()}
     params = filled({name: params.get(name, np.inf) for name in family.names}, count)
     return Maxima(params, inner.found & _all_rows(count), reasons=inner.reasons)

@@ -41,20 +41,12 @@ def simulate(
     return draw(family, values, np.random.default_rng(seed), tuple(shape))
 
 
-def resolve_limit(family: Family, params: Mapping[str, float]) -> tuple[Family, dict[str, float]]:
-    """The family itself or, if its parameters are at its limit, the limiting family."""
-    limit = family.recipe.limit
-    if limit and params[limit.name] == np.inf:
-        renamed = {theirs: params[ours] for ours, theirs in limit.renamed.items()}
-        return get_family(limit.family), renamed
-    return family, dict(params)
-
-
 @np.errstate(all="ignore")
 def draw(
     family: Family, params: Mapping[str, float], rng: np.random.Generator, shape: Any
 ) -> Array:
-    family, params = resolve_limit(family, params)
+    if (limit := family.recipe.limit) and params[limit.name] == np.inf:
+        family, params = get_family(limit.family), limit.params(params)
     values = family.recipe.draw(rng, shape, **params)
     if not family.discrete:  # a draw that rounded onto an open end moves just inside it
         support = family.widest_support

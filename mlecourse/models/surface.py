@@ -72,8 +72,9 @@ def _at_edges(family: Family, sample: Sample, params: Params, found: Any) -> Any
     """Fill in the rows where the formula has no value, but has a limit."""
     limit = family.recipe.limit
     if limit and some(reached := params[limit.name] == np.inf):
-        renamed = {theirs: params[ours] for ours, theirs in limit.renamed.items()}
-        found = where(reached, _loglik(get_family(limit.family), sample, renamed), found)
+        found = where(
+            reached, _loglik(get_family(limit.family), sample, limit.params(params)), found
+        )
     if some(np.isnan(found)):  # 0 ln 0, for one
         inside = {
             name: values
@@ -230,8 +231,8 @@ class _Group:
                 blocks.append(self._row(kernel, x[..., 0, :], weights, own)[:, None])
             else:
                 blocks.append(self._block(kernel, x, weights, own, len(rows[part])))
-        shares = in_rows(self.share, rows)
-        return np.where(shares == 0, 0.0, shares * np.hstack(blocks))
+        shares, means = in_rows(self.share, rows), np.hstack(blocks)
+        return means if every(shares == 1) else np.where(shares == 0, 0.0, shares * means)
 
     def _block(
         self, kernel: Kernel, x: Array, weights: Array | None, arguments: list[Any], count: int

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from mlecourse import plots
-from mlecourse.display.tables import as_html, as_text
-from mlecourse.estimation.shown import Table
+from mlecourse.tables import Table, as_html, as_text
 
 
 def result(header, *rows, title="", notes=()):

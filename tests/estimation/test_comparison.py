@@ -90,3 +90,15 @@ def test_own_families_are_simulated_with_their_censoring():
 def test_models_that_are_not_nested_are_refused(names):
     with pytest.raises(mle.InvalidDataError, match="special case"):
         mle.likelihood_ratio_test(*(mle.fit(name, LIVES) for name in names))
+
+
+@pytest.mark.parametrize("rate", [0.3, 40])
+def test_many_counts_are_simulated_as_tables_and_follow_the_theory_of_an_edge(rate):
+    rng = np.random.default_rng(1)
+    counts = rng.poisson(rng.gamma(200 * rate, 1 / 200, 100_000))
+    test = mle.likelihood_ratio_test(
+        mle.fit("poisson", counts), mle.fit("negative_binomial", counts)
+    )
+    assert test.method == "simulated"
+    assert test.statistic > 0
+    assert test.p_value == pytest.approx(stats.chi2.sf(test.statistic, 1) / 2, abs=0.03)

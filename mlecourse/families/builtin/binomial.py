@@ -31,6 +31,7 @@ FAMILY = Family(
         draw=lambda rng, size, p, trials: rng.binomial(int(trials), p, size),
         distribution=lambda p, trials: InScipy("binom", trials, p),
         estimate=lambda sample, fixed: {"p": sample.mean / fixed["trials"]},
+        ends={"trials": 1},
         on_link=Form(
             -x * Softplus(-eta) - (trials - x) * Softplus(eta),
             {eta: Range(), trials: Range(0.0)},

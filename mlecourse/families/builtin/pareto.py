@@ -39,6 +39,7 @@ FAMILY = Family(
             sample, fixed.get("scale"), fixed.get("shape")
         ),
         estimate=estimate,
+        ends={"scale": -1},
         pivot=pivot,
     ),
 )

@@ -40,6 +40,7 @@ FAMILY = Family(
         distribution=lambda low, high: InScipy("uniform", low, high - low),
         refusals=refusals,
         estimate=lambda sample, fixed: {"low": sample.low, "high": sample.high},
+        ends={"low": -1, "high": 1},
         pivot=pivot,
     ),
 )

@@ -1,24 +1,19 @@
 """Refuse a learner's declaration that is not a probability distribution, and say why."""
 
-from __future__ import annotations
-
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy as sp
 
+from mlecourse.families.declaration import Declaration
 from mlecourse.families.kernel import compile_form
 from mlecourse.families.own.cases import folded, pieces, without_otherwise
 from mlecourse.families.own.guessing import evaluate
 from mlecourse.families.own.probes import probes, trial_points
 from mlecourse.families.own.recipe import distribution_at, general_form, general_recipe
 from mlecourse.families.own.tabulated import MASS_TOLERANCE
-from mlecourse.families.recipe import Form
+from mlecourse.families.recipe import Form, Recipe
 from mlecourse.language import _
-
-if TYPE_CHECKING:
-    from mlecourse.families.family import Family
 
 MAX_PARAMETERS = 8
 SOME_COUNTS = 1000
@@ -27,17 +22,17 @@ FAR_STEPS = (-2.5, 2.5)
 """Towards the ends of the ranges, where a range that is too wide makes a density negative."""
 
 
-def check_declaration(family: Family) -> None:
-    """Check a new family, put its declaration in a standard form, and give it a recipe."""
+def checked_recipe(family: Declaration) -> Recipe:
+    """Check a new family, put its declaration in a standard form, and work out its recipe."""
     _check_symbols(family)
     _read_cases(family)
     form = general_form(family)
     _check_functions(family, form)
     _check_mass(family, form)
-    object.__setattr__(family, "recipe", general_recipe(family, form))
+    return general_recipe(family, form)
 
 
-def _check_symbols(family: Family) -> None:
+def _check_symbols(family: Declaration) -> None:
     symbols = [family.variable, *family.parameters]
     formulas = [family.log_density] + ([] if family.log_survival is None else [family.log_survival])
     if not all(isinstance(symbol, sp.Symbol) for symbol in symbols) or not all(
@@ -77,7 +72,7 @@ def _check_symbols(family: Family) -> None:
         raise ValueError(message)
 
 
-def _read_cases(family: Family) -> None:
+def _read_cases(family: Declaration) -> None:
     """Make numpy's constants exact, and move a "0 otherwise" into the support."""
     formula, support = folded(family.log_density.xreplace(CONSTANTS)), family.support
     if formula.has(-sp.oo):
@@ -88,7 +83,7 @@ def _read_cases(family: Family) -> None:
     object.__setattr__(family, "support", support)
 
 
-def _check_functions(family: Family, form: Form) -> None:
+def _check_functions(family: Declaration, form: Form) -> None:
     """The formulas, and their derivatives, must compile into numpy."""
     params = np.array([*next(probes(family)).values()])
     for censored in (False, True)[: 1 + (family.log_survival is not None)]:
@@ -104,7 +99,7 @@ def _check_functions(family: Family, form: Form) -> None:
             raise ValueError(message.format(formula=formula)) from error
 
 
-def _check_mass(family: Family, form: Form) -> None:
+def _check_mass(family: Declaration, form: Form) -> None:
     """Where the formula cannot be computed at all, other values are tried in its place."""
     tables = (
         (params, distribution_at(family, form, params, rough=True)) for params in probes(family)
@@ -128,7 +123,7 @@ def _check_mass(family: Family, form: Form) -> None:
             _refuse_mass(family, params, mass)
 
 
-def _check_is_not_counts(family: Family, form: Form, params: dict[str, float]) -> None:
+def _check_is_not_counts(family: Declaration, form: Form, params: dict[str, float]) -> None:
     support = family.support_given(params)
     if family.discrete or not float(support.low).is_integer():
         return
@@ -144,7 +139,7 @@ def _check_is_not_counts(family: Family, form: Form, params: dict[str, float]) -
         raise ValueError(message.format(family=family.name))
 
 
-def _refuse_mass(family: Family, params: dict[str, float], mass: float) -> None:
+def _refuse_mass(family: Declaration, params: dict[str, float], mass: float) -> None:
     message = _(
         "the density of {family} must sum or integrate to 1 over its support, but at {at} it "
         "comes to {mass:.4g}. Check its constant, its support and the parameters' ranges, and "

@@ -1,19 +1,15 @@
 """Starting values for a family about which nothing is known but its density."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from mlecourse.families.declaration import Declaration
 from mlecourse.families.kernel import compile_form
 from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Starts
 from mlecourse.families.rows import filled
 from mlecourse.families.sample import Array, Params, Sample
-
-if TYPE_CHECKING:
-    from mlecourse.families.family import Family
 
 MOST_GUESSES = 400
 CLIMBS = 4
@@ -29,7 +25,9 @@ def evaluate(form: Form, values: Array, params: Any, censored: bool = False) -> 
     return np.asarray(np.real(found))
 
 
-def best_guesses(family: Family, sample: Sample, known: Params, climbs: int = CLIMBS) -> Starts:
+def best_guesses(
+    family: Declaration, form: Form, sample: Sample, known: Params, climbs: int = CLIMBS
+) -> Starts:
     """Try combinations of the sizes that occur in the data, and keep the few most likely."""
     sample = sample.as_batch()
     count = sample.count(known) or 1
@@ -57,11 +55,11 @@ def best_guesses(family: Family, sample: Sample, known: Params, climbs: int = CL
     for start in range(0, len(scores), step):
         part = slice(start, start + step)
         params = [(known[n] if n in known else guesses[n][part])[..., None] for n in family.names]
-        terms = evaluate(family.recipe.form, thinned.x, params)
+        terms = evaluate(form, thinned.x, params)
         if thinned.censored is not None:
             terms = np.where(
                 thinned.censored,
-                evaluate(family.recipe.form, thinned.x, params, censored=True),
+                evaluate(form, thinned.x, params, censored=True),
                 terms,
             )
         scores[part] = (terms if thinned.weights is None else terms * thinned.weights).sum(-1)

@@ -1,26 +1,21 @@
 """Parameter values at which to try a declaration."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy as sp
 
+from mlecourse.families.declaration import Declaration
 from mlecourse.families.own.cases import Point
-
-if TYPE_CHECKING:
-    from mlecourse.families.family import Family
 
 USUAL_STEPS = (0.35, 0.95, -0.8, 2.1)
 """Steps from the middle of each range, so unremarkable that no wrong constant is right there."""
 
 
 def probes(
-    family: Family, steps: Sequence[float] = USUAL_STEPS, more: int = 200
+    family: Declaration, steps: Sequence[float] = USUAL_STEPS, more: int = 200
 ) -> Iterator[dict[str, float]]:
     """The values that these steps lead to, then `more` at random, if the model exists there."""
     count, support = len(family.names), family.support
@@ -37,10 +32,10 @@ def probes(
             yield params
 
 
-def exactly(family: Family, params: dict[str, float]) -> Point:
+def exactly(family: Declaration, params: dict[str, float]) -> Point:
     return {symbol: sp.Rational(params[symbol.name]) for symbol in family.parameters}
 
 
-def trial_points(family: Family) -> list[Point]:
+def trial_points(family: Declaration) -> list[Point]:
     """A few sets of parameter values, as exact numbers, spread over the ranges."""
     return [exactly(family, params) for params in islice(probes(family), 6)]

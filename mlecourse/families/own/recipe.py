@@ -1,17 +1,16 @@
 """A learner's own family: work out a recipe from the declaration alone."""
 
-from __future__ import annotations
-
 import functools
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from mlecourse.errors import InvalidDataError
+from mlecourse.families.declaration import Declaration
 from mlecourse.families.own.cases import cuts
 from mlecourse.families.own.guessing import best_guesses, evaluate
 from mlecourse.families.own.probes import exactly, probes
@@ -19,11 +18,9 @@ from mlecourse.families.own.stable import Inside, stabilised
 from mlecourse.families.own.tabulated import MASS_TOLERANCE, Tabulated, tabulate
 from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Recipe, tallied, unchanged, x
+from mlecourse.families.rows import in_rows
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.language import N_, _
-
-if TYPE_CHECKING:
-    from mlecourse.families.family import Family
 
 CORNER_STEP = 1e-7
 INWARD = np.array([1e-12, 1e-8, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99])
@@ -37,10 +34,52 @@ SAME_HEIGHT = 1e-3
 """A log-density that changes less between the two places nearest an end has a jump there."""
 LEAST_BEND = 1e-3
 """The change of slope that makes a corner."""
+FAR_TAIL = 1e-3
+"""Beyond this, a table of the distribution function has too few digits for the upper tail."""
 NUDGE, LEAST_NUDGE = 1e-3, 1e-15
 
 
-def general_recipe(family: Family, form: Form) -> Recipe:
+@dataclass(frozen=True)
+class _Distribution:
+    """The methods of scipy's distributions. A parameter may have a value for each row."""
+
+    family: Declaration
+    form: Form
+    table: Callable[..., Tabulated]
+    params: list[Any]
+
+    def _by_row(self, method: Callable[..., Any], *values: Array) -> Any:
+        if not any(map(np.ndim, self.params)):
+            return method(self.table(*map(float, self.params)), *values)
+        rows = np.column_stack(np.broadcast_arrays(*self.params)).tolist()
+        found = [
+            method(self.table(*params), *(in_rows(each, row) for each in values))
+            for row, params in enumerate(rows)
+        ]
+        return np.array(found, float)
+
+    def cdf(self, x: Array) -> Any:
+        return self._by_row(Tabulated.cdf, x)
+
+    def ppf(self, q: Array) -> Any:
+        return self._by_row(Tabulated.ppf, q)
+
+    def mean(self) -> Any:
+        return self._by_row(Tabulated.mean)
+
+    def sf(self, x: Array) -> Any:
+        rest = 1 - self.cdf(x)
+        if self.form.log_survival is None:
+            return rest
+        support = self.family.support_given(dict(zip(self.family.names, self.params, strict=True)))
+        declared = np.exp(evaluate(self.form, x, self.params, censored=True))
+        return np.where((rest < FAR_TAIL) & support.contains(x), declared, rest)
+
+
+def general_recipe(family: Declaration, form: Form) -> Recipe:
+    ends, corners = _jumping_ends(family, form), _corners(family, form)
+    counts = [name for name in family.whole if not ends.get(name)]
+
     @functools.lru_cache(maxsize=4)
     def table(*values: float) -> Tabulated:
         params = dict(zip(family.names, values, strict=True))
@@ -59,8 +98,8 @@ def general_recipe(family: Family, form: Form) -> Recipe:
             raise InvalidDataError(message.format(family=family.name, at=at, mass=found.mass))
         return found
 
-    def distribution(**params: float) -> Tabulated:
-        return table(*(float(params[name]) for name in family.names))
+    def distribution(**params: Any) -> _Distribution:
+        return _Distribution(family, form, table, [params[name] for name in family.names])
 
     def draw(rng: np.random.Generator, size: Any, /, **params: float) -> Array:
         values = distribution(**params).ppf(rng.random(size))
@@ -68,7 +107,7 @@ def general_recipe(family: Family, form: Form) -> Recipe:
 
     def estimate(sample: Sample, fixed: Params) -> Params:
         found = {}
-        for name, side in family.ends.items():
+        for name, side in ends.items():
             if side:
                 last, span = sample.high if side > 0 else sample.low, family.ranges[name]
                 last = side * np.ceil(side * last) if name in family.whole else last
@@ -82,17 +121,20 @@ def general_recipe(family: Family, form: Form) -> Recipe:
         refusals=None,
         special_cases=None,
         estimate=estimate,
-        starts=lambda sample, fixed: best_guesses(family, sample, estimate(sample, fixed) | fixed),
+        starts=lambda sample, fixed: best_guesses(
+            family, form, sample, estimate(sample, fixed) | fixed
+        ),
         one_peak=lambda fixed: False,
         no_peak=NO_PEAK,
-        corners=_corners(family, form),
+        ends=ends,
+        corners=corners,
+        entangled=(*counts, *_lopsided(family, form, corners)),
     )
 
 
 @np.errstate(all="ignore")
-def jumping_ends(family: Family) -> dict[str, int]:
-    """See `Family.ends`. Where the density falls to 0 at an end, its parameters are smooth."""
-    form = family.recipe.form
+def _jumping_ends(family: Declaration, form: Form) -> dict[str, int]:
+    """See `Recipe.ends`. Where the density falls to 0 at an end, its parameters are smooth."""
     found: dict[str, int] = {}
     trials = [*islice(probes(family), 12)] if family.support_moves else []
     for place, side in ((0, -1), (1, 1)):
@@ -119,7 +161,7 @@ def off_edge(limits: Range, values: Any) -> Array:
     return np.asarray(values + step * (values == limits.low) - step * (values == limits.high))
 
 
-def general_form(family: Family) -> Form:
+def general_form(family: Declaration) -> Form:
     """The declaration, arranged for computing, with the symbols' ranges made known to sympy."""
     symbols = {
         old: sp.Symbol(f"p{index}", **{"positive" if ends.inf >= 0 else "real": True})
@@ -161,7 +203,7 @@ def _somewhere(ends: sp.Interval) -> sp.Expr:
 
 
 def distribution_at(
-    family: Family,
+    family: Declaration,
     form: Form,
     params: dict[str, float],
     rough: bool = False,
@@ -177,7 +219,7 @@ def distribution_at(
     )
 
 
-def _around_cuts(family: Family, form: Form, steps: Array) -> Iterator[tuple[set[str], Array]]:
+def _around_cuts(family: Declaration, form: Form, steps: Array) -> Iterator[tuple[set[str], Array]]:
     """The parameters that move each change of formula, and the log-density these steps from it."""
     for params in islice(probes(family), 4):
         for place in cuts(family.log_density, family.variable):
@@ -187,7 +229,7 @@ def _around_cuts(family: Family, form: Form, steps: Array) -> Iterator[tuple[set
 
 
 @np.errstate(all="ignore")
-def _corners(family: Family, form: Form) -> tuple[str, ...]:
+def _corners(family: Declaration, form: Form) -> tuple[str, ...]:
     """The parameters that move a corner or a jump of the log-density, as loc does in |x - loc|."""
     found: set[str] = set()
     for names, (before, at, after) in _around_cuts(
@@ -198,10 +240,11 @@ def _corners(family: Family, form: Form) -> tuple[str, ...]:
     return tuple(name for name in family.names if name in found)
 
 
-def lopsided_corners(family: Family) -> tuple[str, ...]:
+@np.errstate(all="ignore")
+def _lopsided(family: Declaration, form: Form, corners: tuple[str, ...]) -> tuple[str, ...]:
     """Those of them about whose corner the density is not symmetric."""
-    around = _around_cuts(family, family.recipe.form, np.array([-0.1, 0.1]))
+    around = _around_cuts(family, form, np.array([-0.1, 0.1]))
     found = {
         name for names, (left, right) in around if not np.isclose(left, right) for name in names
     }
-    return tuple(name for name in family.recipe.corners if name in found)
+    return tuple(name for name in corners if name in found)
