@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -22,13 +23,23 @@ REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
         "own-families.md",
         "own-likelihoods.md",
         "regression-and-mixtures.md",
+        "reading-files.md",
     ],
 )
-def test_examples_run(page):
+def test_examples_run_with_nothing_else_imported(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"height": [1.2, 3.4]}).to_excel("plants.xlsx", index=False)
+    wells = {"lead": ["<5", 7, 9, 12, 8], "depth": [10, 12, 20, 30, 22], "district": [*"abaab"]}
+    pd.DataFrame(wells).to_csv("wells.csv", index=False)
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     assert blocks
-    exec("\n".join(blocks), {"mle": mle})
+    exec("\n".join(blocks), {})
+
+
+def test_a_tools_command_names_its_environment():
+    for page in (ROOT / "docs").glob("*.md"):
+        assert not re.search(r"^(python|pytest) ", page.read_text(encoding="utf-8"), re.M), page
 
 
 def test_every_public_name_and_data_set_is_listed():
