@@ -56,6 +56,7 @@ def settings(edition: Edition) -> dict[str, Any]:
         "html_context": {"default_mode": "auto", "words": edition.words},
         "html_theme_options": {
             "article_header_end": ["course-buttons.html", "article-header-buttons.html"],
+            "back_to_top_button": False,  # on a phone it covers the text
             "footer_content_items": ["extra-footer.html"],
             "extra_footer": edition.words["licence"],
             "navbar_persistent": [],

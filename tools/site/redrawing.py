@@ -1,7 +1,7 @@
 """Run a notebook's own code to draw what its saved outputs lack.
 
-That is each frame of its sliders, and each figure of several panels again with the panels in one
-column, for a phone. `redraw` replaces two functions of `plots`, so it needs a process of its own.
+That is each frame of its sliders, and each figure again at a phone's width, with its panels in one
+column. `redraw` replaces two functions of `plots`, so it needs a process of its own.
 """
 
 import contextlib
@@ -31,18 +31,27 @@ from tools.site import SiteError, stops
 from tools.site.edition import data_files
 
 INDEX = "index.json"
-ONE_PANEL = 700  # the width of a figure of one panel, in screen pixels
 MOST_STACKED = 6
 COLUMN, ROW = 4.4, 3.1  # inches: about the size that a panel has beside another
+ALONE = 5.0, 3.8  # inches, for a panel whose notes and legend were placed for a whole figure
 
 
-def stack(figure: Figure) -> bool:
-    """Put panels that stand side by side into one column. Says whether there were any."""
-    panels = [(ax, spec) for ax in figure.axes if (spec := ax.get_subplotspec())]
+def _panels(figure: Figure) -> list[tuple[Any, Any]]:
+    return [(ax, spec) for ax in figure.axes if (spec := ax.get_subplotspec())]
+
+
+def narrow(figure: Figure) -> bool:
+    """Lay a figure out for a phone, with its panels in one column. Says whether it could."""
+    panels = _panels(figure)
     places = sorted({spec.num1 for _, spec in panels})
     grids = {spec.get_gridspec() for _, spec in panels}
-    if len(grids) != 1 or grids.pop().ncols == 1 or not 1 < len(places) <= MOST_STACKED:
+    if len(grids) != 1 or len(places) > MOST_STACKED:
         return False
+    width, height = (COLUMN, ROW * len(places)) if len(places) > 1 else ALONE
+    legends = [legend.get_window_extent().width / figure.dpi for legend in figure.legends]
+    figure.set_size_inches(max([width, *legends]), height)
+    if grids.pop().ncols == 1:
+        return True
     column = figure.add_gridspec(len(places), 1)
     for ax, spec in panels:
         ax.set_subplotspec(column[places.index(spec.num1)])
@@ -52,15 +61,13 @@ def stack(figure: Figure) -> bool:
             ax.set_ylabel(ax.get_ylabel() or max(other.get_ylabel() for other in sharing))
         if len(ax.get_shared_x_axes().get_siblings(ax)) > 1:
             ax.tick_params(labelbottom=True)
-    legends = [legend.get_window_extent().width / figure.dpi for legend in figure.legends]
-    figure.set_size_inches(max([COLUMN, *legends]), ROW * len(places))
     return True
 
 
-class _Stacked(Drawing):
+class _Narrow(Drawing):
     def figure(self, values: dict[str, Any]) -> Figure:
         figure = super().figure(values)
-        stack(figure)
+        narrow(figure)
         return figure
 
 
@@ -80,7 +87,8 @@ class _Recorder:
 
     def show(self, alt: str) -> None:
         figure, entry = pyplot.gcf(), self._entry()
-        if stack(figure):
+        entry["stacked"] = any(spec.colspan.start for _, spec in _panels(figure))
+        if narrow(figure):
             wrap_labels(figure)
             file = self.folder / f"{entry['name']}-narrow.webp"
             entry["narrow"] = _save(paint(figure), file)
@@ -100,8 +108,9 @@ class _Recorder:
         controls = stops.coarsened(fine, self.frames)
         settings = stops.settings(dict(zip(specs, controls, strict=True)))
         drawings = {"wide": Drawing(draw, panels)}
-        if 1 < panels <= MOST_STACKED:
-            drawings["narrow"] = _Stacked(draw, panels)
+        entry["stacked"] = panels > 1
+        if panels <= MOST_STACKED:
+            drawings["narrow"] = _Narrow(draw, panels)
         for shape, drawing in drawings.items():
             for number, values in enumerate(settings):
                 file = self.folder / f"{entry['name']}-{number}-{shape}.webp"
@@ -121,8 +130,8 @@ def cells_to_run(notebook: NotebookNode) -> list[NotebookNode]:
     """The code cells, as far as the last one that has something to draw again."""
 
     def wanted(cell: NotebookNode) -> bool:
-        details = [output.get("metadata", {}).get("image/png", {}) for output in cell.outputs]
-        return "plots.slider(" in cell.source or any(d.get("width", 0) > ONE_PANEL for d in details)
+        pictured = any("image/png" in output.get("data", {}) for output in cell.outputs)
+        return pictured or "plots.slider(" in cell.source
 
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     return cells[: max((i + 1 for i, cell in enumerate(cells) if wanted(cell)), default=0)]

@@ -4,8 +4,12 @@
 const SMALLEST_UNBROKEN = 0.88; // a formula is broken into lines sooner than shrunk below this
 const SHORT_LATEX = 24; // characters: in running text, a shorter formula stays on one line
 
+// A line does not break inside a short bracket, such as (x - m).
+const heldTogether = (latex) =>
+  latex.replace(/\([^()]{1,32}\)/g, (bracket) => bracket.replace(/(?<!\\)[-+]/g, "$&\\nobreak "));
+
 const latexHtml = (latex, displayMode) =>
-  katex.renderToString(latex, { displayMode, throwOnError: false, strict: false });
+  katex.renderToString(displayMode ? latex : heldTogether(latex), { displayMode, throwOnError: false, strict: false });
 
 // The lines of a formula, without their alignment marks, each in the pieces that \quad sets apart.
 // What is inside braces, a matrix or `cases` stays whole.
