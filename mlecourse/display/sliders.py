@@ -17,7 +17,7 @@ from mlecourse.language import _
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # The controls share the columns of one grid, so that their tracks line up.
 _COLUMNS = "auto minmax(6em, 20em) auto 1fr"  # label, track, value, and the space left over
-_ROW = {"grid_column": "1 / -1", "width": "auto"}
+_ROW = {"grid_area": "auto / 1 / auto / -1", "width": "auto"}  # ipywidgets ignores `grid_column`
 
 
 @dataclass(frozen=True)

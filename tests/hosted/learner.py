@@ -61,6 +61,9 @@ def run_lesson_one(page):
 
     widget = page.locator(".jp-OutputArea-output", has=page.locator(".noUi-handle")).first
     picture = widget.locator("img.widget-image").element_handle()
+    one, two = (track.bounding_box() for track in widget.locator(".noUi-base").all())
+    assert (one["x"], one["width"]) == (two["x"], two["width"]), "the tracks do not line up"
+    assert one["y"] < two["y"] < picture.bounding_box()["y"]
     before = page.wait_for_function(PIXELS, arg=picture).json_value()
     handle = widget.locator(".noUi-handle").first
     handle.hover()
