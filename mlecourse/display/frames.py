@@ -5,6 +5,7 @@ import gc
 from collections.abc import Callable
 from typing import Any
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from mlecourse.display.painting import Pixels, RememberingRenderer, paint, to_jpeg
@@ -37,7 +38,8 @@ class Drawing:
         Laying it out would take as long again, so a layout is kept for as long as the labels need
         the same room and stay inside the picture. That also holds the axes still during a drag.
         """
-        renderer = self.renderer(*figure.canvas.get_width_height(), figure.dpi)
+        usual = FigureCanvasAgg(figure).get_renderer()  # versions round its size differently
+        renderer = self.renderer(usual.width, usual.height, usual.dpi)
         if len(figure.axes) != self.panels or not _is_plain(figure):
             return paint(figure, renderer)
         room = _room_for_labels(figure)

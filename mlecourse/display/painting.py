@@ -88,7 +88,7 @@ def to_png(pixels: Pixels) -> bytes:
     starts = np.flatnonzero(np.append(True, colours[1:] != colours[:-1]))
     runs = Image.fromarray(pixels.reshape(1, -1, 4)[:, starts, :3])
     runs = runs.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    indices = np.repeat(runs, np.diff(starts, append=colours.size))
+    indices = np.repeat(np.asarray(runs), np.diff(starts, append=colours.size))
     image = Image.fromarray(indices.reshape(pixels.shape[:2]))
     image.putpalette(runs.getpalette() or [])
     file = io.BytesIO()

@@ -94,7 +94,7 @@ def test_a_layout_is_kept_while_the_labels_need_the_same_room():
         grid[0].figure.suptitle("Both")
 
     drawing = Drawing(draw, panels=2)
-    for top, title in [(1, "a"), (1, "b"), (500_000, "a"), (1, "long words " * 12), (1, "a")]:
+    for top, title in [(1, "a"), (1, "e"), (500_000, "a"), (1, "long words " * 12), (1, "a")]:
         values = {"top": top, "title": title}
         assert np.array_equal(drawing.pixels(values), by_matplotlib(drawing.figure(values)))
     assert len(drawing.layouts) == 3
