@@ -1,144 +1,99 @@
-"""Climb a normal mixture's likelihood: EM from many starts at once, then Newton's method.
+"""The steps of EM and of Newton's method for a normal mixture, from many starts at once.
 
 A batch of mixtures is an array of shape (3, starts, components): weights, means, sigmas.
+A mixture's "height" is its mean log-density plus ln(2 pi) / 2.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from mlecourse.estimation.newton import climb, independence
-from mlecourse.families.sample import Array
+from mlecourse.estimation.newton import Derivatives
+from mlecourse.families.rows import Array
 
-FEWEST_BINS, MOST_BINS = 100, 200
 BLOCK = 4096
-RIDGE = 1e-10
-"""Where two components coincide, the information matrix is this near to singular."""
-NEGLIGIBLE = 1e-100
-"""A share that counts for nothing, and is still far from the subnormals, which are slow."""
+LEAST_LOG = -200.0
+"""The log of a share that counts for nothing, and is far from the subnormals, which are slow."""
 
 
-@dataclass(frozen=True)
-class Tally:
-    """Distinct values in rising order, and the share of the data at each."""
+class Tally(NamedTuple):
+    """The distinct ones of n values in rising order, their shares, and what they are rounded to."""
 
     x: Array
     shares: Array
-
-    def coarse(self) -> "Tally":
-        """A few hundred bins, cut at quantiles, at even steps and at the widest gaps."""
-        if len(self.x) <= 4 * FEWEST_BINS:
-            return self
-        bins = min(max(len(self.x) // 20, FEWEST_BINS), MOST_BINS)
-        steps = np.arange(bins) / bins
-        cuts = np.unique(
-            np.concatenate(
-                [
-                    np.searchsorted(self.shares.cumsum(), steps),
-                    np.searchsorted(self.x, self.x[0] + steps * (self.x[-1] - self.x[0])),
-                    np.argpartition(np.diff(self.x), -bins // 4)[-bins // 4 :] + 1,
-                ]
-            )
-        )
-        cuts = cuts[cuts < len(self.x)]
-        shares, firsts = np.add.reduceat(self.shares, cuts), self.x[cuts]
-        above = self.x - np.repeat(firsts, np.diff(cuts, append=len(self.x)))
-        return Tally(firsts + np.add.reduceat(self.shares * above, cuts) / shares, shares)
+    n: int
+    rounding: float
 
 
-def _responsibilities(z: Array, weights: Array, sigma: Array) -> tuple[Array, Array]:
-    """Each component's share of each value, and each value's log-density plus ln(2 pi) / 2."""
-    parts = z * z  # updated in place: this is where the time goes
-    parts *= -0.5
+def _e_step(distances: Array, weights: Array, sigma: Array) -> tuple[Array, Array, Array, Array]:
+    """Each component's share of each value, z and z², and each value's height."""
+    z = np.divide(distances, sigma[..., None], out=distances)  # in place: the time goes here
+    squares = z * z
+    parts = squares * -0.5
     parts += np.log(weights / sigma)[..., None]
     top = parts.max(1, keepdims=True)
     parts -= top
-    np.exp(np.maximum(parts, -700, out=parts), out=parts)  # clear of subnormals, which are slow
+    np.exp(np.maximum(parts, LEAST_LOG, out=parts), out=parts)
     whole = parts.sum(1, keepdims=True)
     parts /= whole
-    return parts, (top + np.log(whole))[:, 0]
+    return parts, z, squares, (top + np.log(whole))[:, 0]
 
 
-def refit(data: Tally, parts: Array, near: Array) -> Array:
-    """The M step: each component's share, mean and sd, measured from `near` to keep digits."""
+def m_step(parts: Array, z: Array, squares: Array) -> tuple[Array, Array, Array]:
+    """Each component's weight, and the mean and the standard deviation of its z."""
     weights = parts.sum(2)
-    mu = near + np.vecdot(parts, data.x - near[..., None]) / weights
-    return np.array(
-        [weights, mu, np.sqrt(np.vecdot(parts, (data.x - mu[..., None]) ** 2) / weights)]
-    )
+    mean = np.vecdot(parts, z) / weights
+    return weights, mean, np.sqrt(np.vecdot(parts, squares) / weights - mean * mean)
 
 
 def em_step(data: Tally, mixtures: Array) -> tuple[Array, Array]:
     """The mixtures after one step of EM, and their heights before it."""
-    weights, mu, sigma = mixtures
-    parts, logs = _responsibilities((data.x - mu[..., None]) / sigma[..., None], weights, sigma)
-    return refit(data, parts * data.shares, mu), logs @ data.shares
+    mu, sigma = mixtures[1], mixtures[2]
+    parts, z, squares, heights = _e_step(data.x - mu[..., None], mixtures[0], sigma)
+    weights, mean, sd = m_step(parts * data.shares, z, squares)
+    return np.array([weights, mu + sigma * mean, sigma * sd]), heights.dot(data.shares)
 
 
-def _moved(mixtures: Array, steps: Array) -> tuple[Array, Array, Array]:
+def moved(mixtures: Array, steps: Array) -> tuple[Array, Array, Array]:
     """The weights, how far the means have moved, and the sigmas, after a step.
 
-    A step holds changes in the log of each weight, each mean in sigmas, and the log of each sigma.
+    A step changes each weight by a share of itself, each mean in sigmas, and each sigma's log.
     """
-    log_weights, means, log_sigmas = steps.reshape(len(steps), 3, -1).swapaxes(0, 1)
-    return mixtures[0] * np.exp(log_weights), mixtures[2] * means, mixtures[2] * np.exp(log_sigmas)
+    weights, sigma, steps = mixtures[0], mixtures[2], steps.reshape(len(steps), 3, -1)
+    return weights * (1 + steps[:, 0]), sigma * steps[:, 1], sigma * np.exp(steps[:, 2])
 
 
-def scores(x: Array, mixtures: Array, steps: Array) -> tuple[Array, Array, list[Array]]:
-    """Each value's score and log-density, and each component's responsibility times 1, z ... z⁴."""
-    weights, shift, sigma = _moved(mixtures, steps)
-    z = (x - mixtures[1, ..., None] - shift[..., None]) / sigma[..., None]
-    parts, logs = _responsibilities(z, weights, sigma)
-    powers = [np.where(parts > NEGLIGIBLE, parts, 0.0)]
-    for _power in range(4):
-        powers.append(powers[-1] * z)
-    pace = (mixtures[2] / sigma)[..., None]
-    return np.hstack([powers[0], powers[1] * pace, powers[2] - powers[0]]), logs, powers
+def scores(x: Array, mixtures: Array, weights: Array, shift: Array, sigma: Array) -> list[Array]:
+    """Each value's scores, which are its shares times 1, z and z² - 1; its z; and its height."""
+    parts, z, squares, heights = _e_step(
+        x - mixtures[1, ..., None] - shift[..., None], weights, sigma
+    )
+    return [np.concatenate([parts, parts * z, parts * (squares - 1)], 1), z, heights]
 
 
-def derivatives(data: Tally, mixtures: Array, steps: Array) -> tuple[Array, Array, Array]:
-    """The objective for `newton.climb`.
+def derivatives(data: Tally, mixtures: Array, steps: Array) -> Derivatives:
+    """The height after each step, with its gradient and Hessian.
 
     The weights are left free, and their sum is subtracted: that is highest when they sum to 1.
     """
-    weights, _shift, sigma = _moved(mixtures, steps)
-    components, pace = weights.shape[1], mixtures[2] / sigma
-    value, hessian = 1 - weights.sum(1), np.zeros((*steps.shape, steps.shape[1]))
-    m = np.zeros((5, *weights.shape))  # each component's sums of the powers of z
-    for start in range(0, len(data.x), BLOCK):
-        x, shares = data.x[start : start + BLOCK], data.shares[start : start + BLOCK]
-        each, logs, powers = scores(x, mixtures, steps)
-        value, m = value + logs @ shares, m + [power @ shares for power in powers]
-        hessian -= (each * shares) @ each.mT
-    # Louis's identity: add each component's own mean of (second derivative + score^2).
-    first, across = (m[0] - weights, m[1] * pace, m[2] - m[0]), (m[3] - 3 * m[1]) * pace
-    own = [
-        first,
-        (first[1], first[2] * pace**2, across),
-        (first[2], across, m[4] - 4 * m[2] + m[0]),
-    ]
-    blocks, each = hessian.reshape(-1, 3, components, 3, components), np.arange(components)
-    blocks[:, :, each, :, each] += np.transpose(own, (3, 2, 0, 1))
-    return value, np.hstack(first), hessian
-
-
-def polish(
-    data: Tally, mixtures: Array, has_collapsed: Callable[[Array, Array], Array]
-) -> tuple[Array, Array]:
-    """The peak above each mixture, and its height: -inf if the climb found none."""
-
-    def give_up(steps: Array, rows: Array) -> Array:
-        weights, _shift, sigma = _moved(mixtures[:, rows], steps)
-        return has_collapsed(weights, sigma)
-
-    start = np.zeros((mixtures.shape[1], 3 * mixtures.shape[2]))
-    ends = climb(
-        lambda at, rows: derivatives(data, mixtures[:, rows], at), start, 1.0, 150, give_up
-    )
-    weights, shift, sigma = _moved(mixtures, ends.point)
-    is_peak = ends.converged & ~has_collapsed(weights, sigma)
-    for row in np.flatnonzero(is_peak):
-        is_peak[row] = independence(-ends.hessian[row]) > RIDGE
-    found = np.array([weights / weights.sum(1, keepdims=True), mixtures[1] + shift, sigma])
-    return found, np.where(is_peak, ends.value, -np.inf)
+    weights, shift, sigma = moved(mixtures, steps)
+    count, k = weights.shape
+    value, gradient = 1 - weights.sum(1), np.zeros((count, 3 * k))
+    hessian, higher = np.zeros((count, 3 * k, 3 * k)), np.zeros((2, count, k))
+    for left in range(0, len(data.x), BLOCK):
+        x, shares = data.x[left : left + BLOCK], data.shares[left : left + BLOCK]
+        each, z, heights = scores(x, mixtures, weights, shift, sigma)
+        weighted = each * shares
+        value += heights.dot(shares)
+        gradient += each @ shares
+        hessian -= weighted @ each.mT
+        higher += np.vecdot(weighted[:, -k:], z), np.vecdot(weighted[:, -k:], z * z)
+    # Louis's identity: add each component's own mean of (second derivative + score²).
+    w, m, s = gradient[:, :k], gradient[:, k:-k], gradient[:, -k:]
+    across = higher[0] - 2 * m
+    own = np.array([[0 * w, m, s], [m, s, across], [s, across, higher[1] - 3 * s - 2 * w]])
+    np.einsum("nikjk->ijnk", hessian.reshape(count, 3, k, 3, k))[:] += own
+    gradient[:, :k] -= weights
+    # A score is in the units of the moved mixture, and a step in those of the first.
+    units = np.concatenate([mixtures[0] / weights, mixtures[2] / sigma, np.ones((count, k))], 1)
+    return value, gradient * units, hessian * units[:, None] * units[..., None]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from math import log, pi
 from typing import Any
@@ -12,23 +12,25 @@ import numpy as np
 from mlecourse.errors import InvalidDataError, NoMaximumError
 from mlecourse.estimation.fit import Fit
 from mlecourse.estimation.likelihood import Likelihood, Nesting, Peak
+from mlecourse.estimation.newton import Derivatives
 from mlecourse.estimation.surface import LONGEST_LOG_STEP, Surface
 from mlecourse.families import get_family
 from mlecourse.families.functions import special
 from mlecourse.families.observations import check_sample
 from mlecourse.families.ranges import Range
-from mlecourse.families.sample import Array, Sample
+from mlecourse.families.rows import Array
+from mlecourse.families.sample import Sample
 from mlecourse.families.validation import as_numbers, check_count
 from mlecourse.language import _
 from mlecourse.models.distribution import check_shares
 from mlecourse.models.independent import Independent
-from mlecourse.models.mixture.climbs import Tally, derivatives, em_step, scores
+from mlecourse.models.mixture.climbs import Tally, derivatives, em_step, moved, scores
 from mlecourse.models.mixture.search import Found, search
 
 MAX_COMPONENTS, MAX_STARTS = 20, 1000
 RANGES = {"weight": Range(0.0, 1.0), "mu": Range(), "sigma": Range(0.0)}
-LEAST_RISE = 1e-6
-"""The history stops where a step of EM gains less."""
+LEAST_RISE, LONGEST_HISTORY = 1e-6, 500
+"""The history stops where a step of EM gains less, or after so many steps."""
 LEAST_WEIGHT = 1e-9
 NARROWEST = 0.1
 """In a profile, no other sigma falls below this share of the least fitted one."""
@@ -105,7 +107,12 @@ class Mixture(Likelihood):
         self.ranges = {f"{name}{k}": span for name, span in RANGES.items() for k in numbers}
         distinct, counts = np.unique(sample.x, return_counts=True)
         self.unit = float(np.ldexp(1.0, np.frexp(np.abs(distinct).max())[1] - 1))
-        self.data = Tally(distinct / self.unit, counts / counts.sum())
+        x = distinct / self.unit
+        # The rounding is the least gap between values, leaving out those like 0.3 to 0.1 + 0.2.
+        gaps = np.diff(x)
+        real = gaps[gaps > 4 * np.spacing(np.abs(x[1:]))]
+        rounding = (real if len(real) else gaps).min(initial=np.inf)
+        self.data = Tally(x, counts / sample.x.size, sample.x.size, rounding)
         self.units = np.array([[1.0], [self.unit], [self.unit]])
 
     @property
@@ -113,18 +120,15 @@ class Mixture(Likelihood):
         return _("{count}-component normal mixture").format(count=self.components)
 
     def maximise(self, fixed: dict[str, float]) -> Peak:
-        n = self.sample.size
+        found = None
         if self.components == 1:
-            single = Independent(get_family("normal"), self.sample)
-            peak = (
-                np.array([[1.0], *([x] for x in single.maximise({}).params.values())]) / self.units
-            )
-            found: Found | None = Found(peak, peak, -0.5 - log(peak[2, 0]), 0.0)
-            fixed = {"weight1": 1.0}
-        else:
-            found = search(
-                self.data, n, self.components, self.starts, np.random.default_rng(self.seed)
-            )
+            single = Independent(get_family("normal"), self.sample).maximise({}).params
+            peak = np.array([[1.0], [single["mu"]], [single["sigma"]]]) / self.units
+            height = -0.5 - log(peak[2, 0])
+            found, fixed = Found(peak, peak, height, height, 0.0), {"weight1": 1.0}
+        elif len(self.data.x) > self.components:
+            rng = np.random.default_rng(self.seed)
+            found = search(self.data, self.components, self.starts, rng)
         if found is None:
             message = _(
                 "the search found no proper maximum for {components} components on these {n} "
@@ -132,7 +136,9 @@ class Mixture(Likelihood):
                 "a few, or became the same as another. Try fewer components, and look for outliers "
                 "and ties."
             )
-            raise NoMaximumError(message.format(components=self.components, n=n))
+            raise NoMaximumError(message.format(components=self.components, n=self.data.n))
+        order = found.peak[1].argsort()
+        found = found._replace(start=found.start[:, order], peak=found.peak[:, order])
         params = dict(zip(self.ranges, (found.peak * self.units).ravel().tolist(), strict=True))
         return Peak(params, fixed, "estimate", found)
 
@@ -164,50 +170,46 @@ class Mixture(Likelihood):
             )
         return notes
 
+    def _step(self, mixture: Array, height: float) -> Step:
+        weights, mu, sigma = mixture * self.units
+        return Step(weights, mu, sigma, self._loglik(height))
+
     def details(self, peak: Peak) -> dict[str, Callable[[], Any]]:
-        weights, mu, sigma = peak.solution.peak * self.units
-        fitted = Step(weights, mu, sigma, self.loglik(peak))
-        return {
-            "weights": lambda: weights,
-            "mu": lambda: mu,
-            "sigma": lambda: sigma,
-            "history": lambda: self._history(peak),
-            "density": lambda: fitted.density,
-            "cdf": lambda: fitted.cdf,
-            "quantile": lambda: fitted.quantile,
-        }
+        fitted = self._step(peak.solution.peak, peak.solution.height)
+        names = ("weights", "mu", "sigma", "density", "cdf", "quantile")
+        found = {name: partial(getattr, fitted, name) for name in names}
+        return {**found, "history": lambda: (*self._em_path(peak), fitted)}
 
     @np.errstate(all="ignore")
-    def _history(self, peak: Peak) -> tuple[Step, ...]:
-        """The winning start, its steps of EM until they gain next to nothing, and the maximum."""
+    def _em_path(self, peak: Peak) -> list[Step]:
+        """The winning start, and its steps of EM until they gain next to nothing."""
         steps: list[Step] = []
-        mixture, top = peak.solution.start[:, None], self.loglik(peak)
-        while len(steps) < 500:
-            following, height = em_step(self.data, mixture)
-            loglik = self._loglik(height[0])
-            if not loglik < top - LEAST_RISE or (steps and loglik < steps[-1].loglik + LEAST_RISE):
+        mixtures, last, top = peak.solution.start[:, None], -np.inf, self.loglik(peak)
+        while len(steps) < LONGEST_HISTORY:
+            following, heights = em_step(self.data, mixtures)
+            step = self._step(mixtures[:, 0], heights[0])
+            if not last + LEAST_RISE <= step.loglik < top - LEAST_RISE:
                 break
-            weights, mu, sigma = mixture[:, 0] * self.units
-            steps.append(Step(weights, mu, sigma, loglik))
-            mixture = following
-        weights, mu, sigma = peak.solution.peak * self.units
-        return (*steps, Step(weights, mu, sigma, top))
+            steps.append(step)
+            mixtures, last = following, step.loglik
+        return steps
 
 
 class _MixtureSurface(Surface):
     """A step adds to each weight but the last, which gives up as much, then moves mu and sigma."""
 
     def __init__(self, model: Mixture, peak: Peak) -> None:
-        count, self.mixture = model.components, peak.solution.peak
+        count, ones = model.components, np.ones(model.components)
         self.data, self.top, self.total = model.data, model.loglik(peak), model.n
-        self.origin, self.free = peak.params, peak.free
+        self.origin, self.free, self.mixtures = peak.params, peak.free, peak.solution.peak[:, None]
+        weights, _mu, sigma = peak.solution.peak
         self.ranges = model.ranges | dict.fromkeys([*model.ranges][:count], Range())
-        units = np.r_[np.ones(count), model.unit * self.mixture[2], np.ones(count)]
-        self.units = dict(zip(model.ranges, units, strict=True))
-        self.spread = np.delete(np.eye(3 * count), count - 1, axis=1)
-        self.spread[count - 1, : count - 1] = -1
-        self.mixing = self.spread[-len(self.free) :]
-        self.longest_step = np.r_[np.full(2 * count - 1, np.inf), np.full(count, LONGEST_LOG_STEP)]
+        self.units = dict(zip(model.ranges, [*ones, *(model.unit * sigma), *ones], strict=True))
+        self.moves = np.delete(np.eye(3 * count), count - 1, axis=1)
+        self.moves[count - 1, : count - 1] = -1
+        self.mixing = self.moves[-len(self.free) :]
+        self.relative = self.moves / np.r_[weights, ones, ones][:, None]  # as `moved` takes them
+        self.longest_step = np.r_[np.full(2 * count - 1, np.inf), LONGEST_LOG_STEP * ones]
 
     @cached_property
     def walls(self) -> tuple[Array, Array]:
@@ -215,8 +217,8 @@ class _MixtureSurface(Surface):
 
         Two components are told apart by their means or by their sigmas, whichever is clearer.
         """
-        weights, mu, sigma = self.mixture
-        of_weights, of_means, of_log_sigmas = np.split(self.spread, 3)
+        weights, mu, sigma = self.mixtures[:, 0]
+        of_weights, of_means, of_log_sigmas = np.split(self.moves, 3)
         rows = [*of_weights, *of_log_sigmas]
         least = [*(LEAST_WEIGHT - weights), *np.log(NARROWEST * sigma.min() / sigma)]
         features = ((mu, of_means * sigma[:, None]), (np.log(sigma), of_log_sigmas))
@@ -231,28 +233,16 @@ class _MixtureSurface(Surface):
             least.append(-abs(z))
         return np.array(rows), np.array(least)
 
-    def _in_logs(self, step: Array) -> tuple[Array, Array]:
-        """The same step with the weights' logs moved instead, and the derivative of that."""
-        moves, weights = self.spread @ step, self.mixture[0]
-        slopes = np.ones(len(moves))
-        slopes[: len(weights)] = 1 / (weights + moves[: len(weights)])
-        moves[: len(weights)] = np.log1p(moves[: len(weights)] / weights)
-        return moves, slopes
-
-    def __call__(self, step: Array) -> tuple[Array, Array, Array]:
-        moves, slopes = self._in_logs(step)
-        value, gradient, hessian = derivatives(self.data, self.mixture[:, None], moves[None])
-        weights = np.arange(self.mixture.shape[1])
-        hessian[0, weights, weights] -= gradient[0, weights]
-        chain = slopes[:, None] * self.spread
-        return value[0], gradient[0] @ chain, chain.T @ hessian[0] @ chain
+    def __call__(self, step: Array) -> Derivatives:
+        value, gradient, hessian = derivatives(
+            self.data, self.mixtures, (self.relative @ step)[None]
+        )
+        return value[0], gradient[0] @ self.relative, self.relative.T @ hessian[0] @ self.relative
 
     def loglik(self) -> float:
         return self.top
 
     def score_products(self, step: Array) -> Array:
-        moves, slopes = self._in_logs(step)
-        each = (slopes[:, None] * self.spread).T @ scores(
-            self.data.x, self.mixture[:, None], moves[None]
-        )[0][0]
+        there = moved(self.mixtures, (self.relative @ step)[None])
+        each = self.relative.T @ scores(self.data.x, self.mixtures, *there)[0][0]
         return np.asarray(self.total * (each * self.data.shares) @ each.T)
