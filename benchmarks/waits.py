@@ -14,10 +14,21 @@ from benchmarks.timing import Case
 from tools.course import NOTEBOOKS, all_notebooks
 
 VALUES = [1.2, 0.7, 3.1, 2.4, 1.9]
-OUR_FIGURE = f"from mlecourse import plots; plots.axes().plot({VALUES}); plots.show('A line.')"
-PLAIN_FIGURE = (
-    f"import io, IPython, matplotlib.pyplot as plt; plt.plot({VALUES}); plt.savefig(io.BytesIO())"
-)
+PYPLOT = "import io, IPython, matplotlib.pyplot as plt"
+FIRST = {
+    "Weibull fit": (
+        f"import mlecourse; mlecourse.fit('weibull', {VALUES}).params",
+        f"from scipy import stats; stats.weibull_min.fit({VALUES}, floc=0)",
+    ),
+    "figure": (
+        f"from mlecourse import plots; plots.axes().plot({VALUES}); plots.show('A line.')",
+        f"{PYPLOT}; plt.plot({VALUES}); plt.savefig(io.BytesIO())",
+    ),
+    "Q-Q plot": (
+        f"from mlecourse import fit, plots; plots.qq(fit('normal', {VALUES})); plots.show('Dots.')",
+        f"{PYPLOT}, scipy.stats as s; s.probplot({VALUES}, plot=plt); plt.savefig(io.BytesIO())",
+    ),
+}
 
 
 def python(*arguments: str) -> None:
@@ -38,19 +49,9 @@ def notebook(path: Path) -> None:
 
 
 def cases() -> Iterator[Case]:
-    yield Case(
-        "import to first Weibull fit",
-        partial(python, "-c", f"import mlecourse; mlecourse.fit('weibull', {VALUES}).params"),
-        "scipy",
-        partial(python, "-c", f"from scipy import stats; stats.weibull_min.fit({VALUES}, floc=0)"),
-        target=2,
-    )
-    yield Case(
-        "import to first figure",
-        partial(python, "-c", OUR_FIGURE),
-        "matplotlib",
-        partial(python, "-c", PLAIN_FIGURE),
-    )
+    for result, scripts in FIRST.items():
+        ours, peer = (partial(python, "-c", script) for script in scripts)
+        yield Case(f"import to first {result}", ours, "scipy, matplotlib", peer, target=2)
     yield Case("mlecourse --help", partial(python, "-m", "mlecourse", "--help"))
     yield Case("mlecourse start --no-open", partial(command, "start", "--no-open"))
     yield Case("mlecourse assign --lessons 2,3", partial(command, "assign", "--lessons", "2,3"))
