@@ -15,10 +15,7 @@ from mlecourse.symbolic.terms import LogGamma, tidy
 
 def build_model(family: Family, known: dict[str, sp.Expr], censored: bool) -> Model:
     """Put the known values into a family, and tell sympy which symbols are positive."""
-    values = {
-        each: known.get(each.name, ranged_symbol(each.name, domain.inf))
-        for each, domain in family.parameters.items()
-    }
+    values = {each: known.get(each.name, ranged_symbol(family, each)) for each in family.parameters}
     ranges = {
         values[each]: ends for each, ends in family.parameters.items() if values[each].is_Symbol
     }
@@ -26,10 +23,9 @@ def build_model(family: Family, known: dict[str, sp.Expr], censored: bool) -> Mo
         values[each]: ends for each, ends in family.parameters.items() if each.name not in known
     }
     low, high = (end.xreplace(values) for end in (family.support.start, family.support.end))
-    x = ranged_symbol(family.variable.name, low)
-    if family.discrete and low.is_nonnegative:  # sympy would drop a case x = 0 for a positive x
-        x = sp.Symbol(x.name, nonnegative=True)
-    values[family.variable] = x
+    # sympy would drop a case x = 0 for a positive x.
+    assumed = ("nonnegative" if family.discrete else "positive") if low.is_nonnegative else "real"
+    x = values[family.variable] = sp.Symbol(family.variable.name, **{assumed: True})
 
     def ours(expr: sp.Expr) -> sp.Expr:
         return _as_in_a_textbook(expr).xreplace(values)
@@ -171,9 +167,13 @@ def _log_of_product(product: sp.Expr, sign: Signs) -> sp.Expr:
     return sp.Add(*terms, power * sp.log(base) if power.is_odd else sp.log(sp.Mul(*rest)))
 
 
-def ranged_symbol(name: str, low: sp.Expr) -> sp.Symbol:
-    """A real symbol, declared positive if its range starts at zero or above."""
-    return sp.Symbol(name, positive=True) if low.is_nonnegative else sp.Symbol(name, real=True)
+def ranged_symbol(family: Family, parameter: sp.Symbol, name: str = "") -> sp.Symbol:
+    """A parameter with the sign of its range, unless the density has a case for its being 0."""
+    ends, name = family.parameters[parameter], name or parameter.name
+    tests = family.log_density.atoms(sp.Rel, sp.KroneckerDelta, sp.sign)
+    if any(test.free_symbols == {parameter} for test in tests) or ends.inf < 0 < ends.sup:
+        return sp.Symbol(name, real=True)
+    return sp.Symbol(name, positive=True) if ends.sup > 0 else sp.Symbol(name, negative=True)
 
 
 def _as_in_a_textbook(expr: sp.Expr) -> sp.Expr:

@@ -3,24 +3,11 @@
 import sympy as sp
 
 from mlecourse.language import _
-from mlecourse.symbolic.notation import (
-    AND,
-    APPROXIMATELY,
-    NEGATIVE,
-    POSITIVE,
-    Lines,
-    Math,
-    Notation,
-    chain,
-    decimal,
-    joined,
-    matrix,
-    say,
-)
+from mlecourse.symbolic.lines import AND, Lines, chain, say
+from mlecourse.symbolic.notation import Notation
 from mlecourse.symbolic.numbers import general_then_data
 from mlecourse.symbolic.working import Working
 
-H = Math("H", "H")
 LONGEST_ENTRY = 20  # operations in a second derivative that is worth writing out for no proof
 
 
@@ -31,7 +18,16 @@ def the_check(work: Working, show: Notation) -> Lines:
         return
     if work.hessian is not None and (work.proof or outcome != "proved"):
         yield from _curvature(work, show)
-    yield say(_proved(work) if outcome == "proved" else _not_proved(work))
+    if outcome == "proved":
+        yield say(_proved(work))
+    elif outcome == "undecided":
+        yield say(_("Undecided: algebra did not settle it. Give data to check it by number."))
+    else:
+        text = _(
+            "Checked numerically: this is a peak, and a search found none higher. "
+            "That is not a proof."
+        )
+        yield say(text)
 
 
 def _proved(work: Working) -> str:
@@ -65,51 +61,40 @@ def _proved(work: Working) -> str:
     )
 
 
-def _not_proved(work: Working) -> str:
-    if work.second_order == "checked numerically":
-        return _(
-            "Checked numerically: this is a peak, and a search found none higher. "
-            "That is not a proof."
-        )
-    if work.fit:
-        return _("Undecided: the second derivatives do not settle it here.")
-    return _("Undecided: algebra did not settle it. Give data to check it by number.")
-
-
 def _curvature(work: Working, show: Notation) -> Lines:
     """The second derivatives, and their signs."""
     parameters, proof, hessian = work.stationary, work.proof, work.hessian
     assert hessian is not None
     single = len(parameters) == 1
-    name = show.derivative(*parameters * 2) if single else H
+    name = show.derivative(*parameters * 2) if single else "H"
     if not proof and any(sp.count_ops(entry) > LONGEST_ENTRY for entry in hessian):
         yield say(_("The second derivatives, {H}, are too long to write out."), H=name)
     elif single:
-        end = NEGATIVE if proof and not proof.identities else ""
-        yield from general_then_data(work, show, name, hessian[0], end)
+        end = r" \lt 0" if proof and not proof.identities else ""
+        yield from general_then_data(work.data, show, name, hessian[0], end)
     else:
-        yield say(_("The Hessian {H} is the matrix of the second derivatives:"), H=H)
+        yield say(_("The Hessian {H} is the matrix of the second derivatives:"), H=name)
         for row, first in enumerate(parameters):
             for column, second in enumerate(parameters[row:], row):
                 yield chain(show.derivative(first, second), show(hessian[row, column]))
     if not proof:
         if (numbers := work.numerical_hessian) is not None:
             yield say(_("Algebra did not settle the sign. At the estimate:"))
-            rows = [[decimal(float(f"{entry:.4g}")) for entry in row] for row in numbers]
-            yield name + APPROXIMATELY + matrix(rows)
+            rows = [[show.decimal(float(f"{entry:.4g}")) for entry in row] for row in numbers]
+            yield rf"{name} \approx {show.matrix(rows)}"
         return
-    hats = tuple(work.model.domains) if proof.identities else ()
+    hats = work.model.domains if proof.identities else ()
     if proof.identities:
         facts = [chain(show(a, hats), show(b, hats)) for a, b in proof.identities.items()]
-        yield say(_("At the estimate, step 3 gives {facts}. So there:"), facts=joined(facts))
+        yield say(_("At the estimate, step 3 gives {facts}. So there:"), facts=", ".join(facts))
         rows = [[show(entry, hats) for entry in row] for row in proof.hessian.tolist()]
-        yield chain(name, matrix(rows)) + (NEGATIVE if single else "")
+        yield chain(name, show.matrix(rows)) + (r" \lt 0" if single else "")
     if not single:
         yield say(
             _("Its top left entry is negative, and its determinant is positive:")
             if len(parameters) == 2
             else _("The determinants of its top left corners alternate in sign:")
         )
-        signs = (NEGATIVE, POSITIVE)
-        yield joined([show(m, hats) + signs[i % 2] for i, m in enumerate(proof.minors)], AND)
+        signs = (r" \lt 0", r" \gt 0")
+        yield AND.join(show(m, hats) + signs[i % 2] for i, m in enumerate(proof.minors))
         yield say(_("So the surface curves down in every direction."))

@@ -9,32 +9,53 @@ import numpy as np
 import sympy as sp
 
 from mlecourse.errors import InvalidDataError
-from mlecourse.families import Family, get_family
+from mlecourse.families import Family, get_family, shown_name
 from mlecourse.families.observations import Between
 from mlecourse.families.own.cases import Piece
 from mlecourse.families.validation import check_fixed
 from mlecourse.language import _
+from mlecourse.models.independent import fit
 from mlecourse.symbolic.building import build_model, ranged_symbol
 from mlecourse.symbolic.exact import ExactData, rational
+from mlecourse.symbolic.lines import lay_out
 from mlecourse.symbolic.model import Model
-from mlecourse.symbolic.notation import Notation, Step
+from mlecourse.symbolic.notation import Notation, letter_for_n
 from mlecourse.symbolic.properties import information, moment_estimates, sufficient_statistics
-from mlecourse.symbolic.steps import write_steps
+from mlecourse.symbolic.steps import steps
 from mlecourse.symbolic.terms import OBSERVED, Largest, Median, N, Smallest, Sorted, Total, in_sympy
-from mlecourse.symbolic.working import work_out
+from mlecourse.symbolic.working import Working, work_out
 
 
 @dataclass(frozen=True, repr=False)
 class Derivation:
     """The steps of a derivation. A notebook shows them as LaTeX, and `print` as plain text."""
 
-    name: str
-    steps: tuple[Step, ...]
-    solution: dict[str, sp.Expr]  # exact, for the free parameters that have a closed form
-    closed_form: bool  # whether all of them do
-    second_order: str  # "proved", "checked numerically", "undecided" or "not needed"
-    ties: dict[str, sp.Set]  # with data: all the maximisers, where there are several
-    _problem: "_Problem"
+    _family: Family
+    _known: dict[str, sp.Expr]
+    _weighted: bool
+    _work: Working
+
+    @cached_property
+    def solution(self) -> dict[str, sp.Expr]:
+        """Exact values, for the free parameters that have a closed form."""
+        work = self._work
+        found = {each.name: work.values[each] for each in work.model.domains if each in work.values}
+        return found if work.data else {name: self._as_sums(value) for name, value in found.items()}
+
+    @property
+    def closed_form(self) -> bool:
+        """Whether all of them have."""
+        return len(self.solution) == len(self._work.model.domains)
+
+    @property
+    def second_order(self) -> str:
+        """One of "proved", "checked numerically", "undecided" and "not needed"."""
+        return self._work.second_order
+
+    @property
+    def ties(self) -> dict[str, sp.Set]:
+        """With data: all the maximisers, where there are several."""
+        return {each.name: values for each, values in self._work.ties.items()}
 
     @cached_property
     def moments(self) -> dict[str, sp.Expr]:
@@ -43,11 +64,10 @@ class Derivation:
         >>> derive("exponential", [1, 2]).moments
         {'rate': 2/3}
         """
-        problem = self._problem.uncensored()
-        found = moment_estimates(problem.model)
-        if problem.data is None:
-            return {each.name: problem.as_sums(value) for each, value in found.items()}
-        values = {each.name: problem.data.evaluate(value) for each, value in found.items()}
+        found, data = moment_estimates(self._uncensored()), self._work.data
+        if data is None:
+            return {each.name: self._as_sums(value) for each, value in found.items()}
+        values = {each.name: data.evaluate(value) for each, value in found.items()}
         return values if all(value.is_real for value in values.values()) else {}
 
     @cached_property
@@ -57,9 +77,8 @@ class Derivation:
         >>> derive("poisson").information
         Matrix([[1/rate]])
         """
-        problem = self._problem.uncensored()
-        theirs = {each.name: each for each in problem.symbols}
-        found = information(problem.model)
+        theirs = {each.name: each for each in self._family.parameters}
+        found = information(self._uncensored())
         return found.xreplace({each: theirs.get(each.name, each) for each in found.free_symbols})
 
     @cached_property
@@ -69,12 +88,41 @@ class Derivation:
         >>> derive("uniform").sufficient
         (min(x), max(x))
         """
-        return tuple(map(self._problem.as_sums, sufficient_statistics(self._problem.model)))
+        return tuple(map(self._as_sums, sufficient_statistics(self._work.model)))
+
+    def _uncensored(self) -> Model:
+        if self._work.model.log_survival is not None:
+            text = _("moments and information are worked out only for data that is not censored.")
+            raise ValueError(text)
+        return self._work.model
+
+    def _as_sums(self, value: sp.Expr) -> sp.Expr:
+        """Write a general formula with sympy's own `Sum`, over x[1], ..., x[n]."""
+        model = self._work.model
+        n = sp.Symbol(letter_for_n(self._family), integer=True, positive=True)
+        x = sp.IndexedBase(model.x.name)
+        names = {Smallest: "min", Largest: "max", Median: "median", Sorted: "sorted"}
+
+        def convert(expr: sp.Expr, depth: int) -> sp.Expr:
+            i = sp.Symbol("ijkl"[depth], integer=True)
+            weight = sp.IndexedBase("w")[i] if self._weighted else 1
+            if isinstance(expr, Total):
+                row = {model.x: x[i], OBSERVED: sp.IndexedBase("delta")[i]}
+                row |= {mark: _indicator(part, x[i]) for mark, part in model.pieces.items()}
+                return sp.Sum(weight * convert(expr.args[0], depth + 1).xreplace(row), (i, 1, n))
+            if expr == N:
+                return sp.Sum(weight, (i, 1, n)) if self._weighted else n
+            if expr.func in names:
+                return sp.Function(names[expr.func])(x.label)
+            return expr.func(*(convert(arg, depth) for arg in expr.args)) if expr.args else expr
+
+        return in_sympy(convert(value, 0))
 
     def _shown(self, form: str) -> str:
-        from mlecourse.display.derivation import render
-
-        return render(self, form)
+        show = Notation(self._family, self._work.model, self._weighted, plain=form == "text")
+        title = _("Maximum likelihood for the {family} family")
+        title = title.format(family=shown_name(self._family.name))
+        return lay_out({title: [], **steps(self._work, show, self._known)}, form)
 
     def __repr__(self) -> str:
         return self._shown("text")
@@ -106,9 +154,11 @@ def derive(
     if not isinstance(fixed, Mapping):
         check_fixed(family, fixed)
     if isinstance(data, Between):
-        raise InvalidDataError(
-            _("derive takes exact or right-censored values. For intervals, use fit.")
+        message = _(
+            "derive takes exact or right-censored values. For intervals, use fit, or declare the "
+            "probability of each with Family.from_table."
         )
+        raise InvalidDataError(message)
     if data is None:
         known, fitted = _known_in_general(family, fixed), None
         weighted, censoring = _flag("weights", weights), _flag("censored", censored)
@@ -116,8 +166,6 @@ def derive(
             message = _("the {family} family has no survival function, so it cannot be censored.")
             raise ValueError(message.format(family=family.name))
     else:
-        from mlecourse.models.independent import fit
-
         fitted = fit(family, data, weights=weights, censored=censored, fixed=fixed)
         known = {name: _exact(value) for name, value in fixed.items()}
         weighted = weights is not None
@@ -125,21 +173,13 @@ def derive(
     if len(known) == len(family.names):
         raise ValueError(_("every parameter is fixed, so there is nothing to derive."))
     model = build_model(family, known, censoring)
-    if censoring and any(end.has(*model.domains) for end in model.support):
+    if censoring and model.extremes:
         message = _(
             "derive does not take censored data where a parameter moves the support. Use fit."
         )
         raise InvalidDataError(message)
     exact = None if data is None else ExactData(model, data, weights, censored)
-    work, show = work_out(model, exact, fitted), Notation(family, model, weighted)
-    problem = _Problem(model, exact, tuple(family.parameters), show.n, weighted)
-    solution = {each.name: work.values[each] for each in model.domains if each in work.values}
-    if data is None:
-        solution = {name: problem.as_sums(value) for name, value in solution.items()}
-    closed = len(solution) == len(model.domains)
-    ties = {each.name: values for each, values in work.ties.items()}
-    steps = write_steps(work, show, known)
-    return Derivation(family.name, steps, solution, closed, work.second_order, ties, problem)
+    return Derivation(family, known, weighted, work_out(model, exact, fitted))
 
 
 def _exact(value: Any) -> sp.Expr:
@@ -157,57 +197,17 @@ def _flag(name: str, value: Any) -> bool:
 
 def _known_in_general(family: Family, fixed: dict[str, Any]) -> dict[str, sp.Expr]:
     """The fixed values. A constant that was left out, such as `trials`, stays a letter."""
-    domains = {each.name: domain for each, domain in family.parameters.items()}
+    symbols = {each.name: each for each in family.parameters}
     letters = {name: name for name in family.constants if name not in fixed} | {
         name: value.name
         for name, value in fixed.items()
-        if isinstance(value, sp.Symbol) and name in domains
+        if isinstance(value, sp.Symbol) and name in symbols
     }
     numbers = {name: value for name, value in fixed.items() if name not in letters}
     check_fixed(family, dict.fromkeys(set(letters) & set(family.constants), 1) | numbers)
     return {name: _exact(value) for name, value in numbers.items()} | {
-        name: ranged_symbol(letter, domains[name].inf) for name, letter in letters.items()
+        name: ranged_symbol(family, symbols[name], letter) for name, letter in letters.items()
     }
-
-
-@dataclass(frozen=True)
-class _Problem:
-    """What a derivation keeps, to work out more when it is asked."""
-
-    model: Model
-    data: ExactData | None
-    symbols: tuple[sp.Symbol, ...]  # the parameters as they were declared
-    n: str
-    weighted: bool
-
-    def uncensored(self) -> "_Problem":
-        if self.model.log_survival is not None:
-            message = _(
-                "moments and information are worked out only for data that is not censored."
-            )
-            raise ValueError(message)
-        return self
-
-    def as_sums(self, value: sp.Expr) -> sp.Expr:
-        """Write a general formula with sympy's own `Sum`, over x[1], ..., x[n]."""
-        model, n = self.model, sp.Symbol(self.n, integer=True, positive=True)
-        x = sp.IndexedBase(model.x.name)
-        names = {Smallest: "min", Largest: "max", Median: "median", Sorted: "sorted"}
-
-        def convert(expr: sp.Expr, depth: int) -> sp.Expr:
-            i = sp.Symbol("ijkl"[depth], integer=True)
-            weight = sp.IndexedBase("w")[i] if self.weighted else 1
-            if isinstance(expr, Total):
-                row = {model.x: x[i], OBSERVED: sp.IndexedBase("delta")[i]}
-                row |= {mark: _indicator(part, x[i]) for mark, part in model.pieces.items()}
-                return sp.Sum(weight * convert(expr.args[0], depth + 1).xreplace(row), (i, 1, n))
-            if expr == N:
-                return sp.Sum(weight, (i, 1, n)) if self.weighted else n
-            if expr.func in names:
-                return sp.Function(names[expr.func])(x.label)
-            return expr.func(*(convert(arg, depth) for arg in expr.args)) if expr.args else expr
-
-        return in_sympy(convert(value, 0))
 
 
 def _indicator(piece: Piece, x: sp.Expr) -> sp.Expr:

@@ -7,9 +7,8 @@ import mpmath
 import sympy as sp
 
 from mlecourse.families.own.cases import Piece, cuts, inside
-from mlecourse.symbolic.deadline import in_time
 from mlecourse.symbolic.model import Model
-from mlecourse.symbolic.terms import LogGamma, Total, one_share, tidy
+from mlecourse.symbolic.terms import Gamma, Total, exponential, one_share, tidy
 
 MOST_TERMS = 200  # a longer sum is not written out
 AGREEMENT = 1e-4  # between a formula and the numerical integral that confirms it
@@ -27,7 +26,7 @@ def expect(model: Model, function: sp.Expr) -> sp.Expr | None:
         and (found := _from_a_linear_score(model, function)) is not None
     ):
         return found
-    return in_time(lambda: _by_pieces(model, function))
+    return _by_pieces(model, function)
 
 
 def trial_values(model: Model) -> Iterator[dict[sp.Symbol, sp.Expr]]:
@@ -51,9 +50,7 @@ def _from_a_linear_score(model: Model, polynomial: sp.Expr) -> sp.Expr | None:
     x = model.x
     if model.pieces:
         return None
-    for each in model.domains:
-        if each in model.whole or model.has_corner(each) or any(e.has(each) for e in model.support):
-            continue
+    for each in filter(model.is_regular, model.domains):
         score = model.log_density.diff(each)
         if (c := tidy(score.diff(x))) != 0 and not c.has(x):
             mean, moments = tidy(sp.expand(x - score / c)), [sp.S.One]
@@ -69,7 +66,8 @@ def _by_pieces(model: Model, function: sp.Expr) -> sp.Expr | None:
     whole = {None: Piece(model.log_density, *model.support, True, True)}
     for mark, piece in (model.pieces or whole).items():
         marks = {each: sp.Integer(each == mark) for each in model.pieces}
-        term = function.xreplace(marks) * _density(piece.log_density)
+        density = exponential(piece.log_density).replace(Gamma, sp.gamma).doit()
+        term = function.xreplace(marks) * density
         if (
             model.discrete
             and (piece.high - piece.low < MOST_TERMS) is sp.true
@@ -81,20 +79,6 @@ def _by_pieces(model: Model, function: sp.Expr) -> sp.Expr | None:
                 return None
             total += found
     return tidy(sp.gammasimp(total) if total.has(sp.gamma) else total)
-
-
-def _density(log_density: sp.Expr) -> sp.Expr:
-    if isinstance(log_density, sp.Piecewise):
-        return sp.Piecewise(*((sp.exp(formula), where) for formula, where in log_density.args))
-    factors = []
-    for term in sp.Add.make_args(log_density):
-        logs = [each for each in sp.Mul.make_args(term) if isinstance(each, sp.log | LogGamma)]
-        if len(logs) == 1:
-            base = logs[0].args[0] if isinstance(logs[0], sp.log) else sp.gamma(*logs[0].args)
-            factors.append(base ** (term / logs[0]))
-        else:
-            factors.append(sp.exp(term))
-    return sp.Mul(*factors)
 
 
 def _integral(model: Model, term: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr | None:

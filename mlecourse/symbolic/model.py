@@ -7,7 +7,17 @@ import sympy as sp
 
 from mlecourse.families.own.cases import Piece
 from mlecourse.symbolic.signs import Signs
-from mlecourse.symbolic.terms import OBSERVED, LogGamma, LogSurvival, N, Total, is_unwieldy, tidy
+from mlecourse.symbolic.terms import (
+    OBSERVED,
+    Largest,
+    LogGamma,
+    LogSurvival,
+    N,
+    Smallest,
+    Total,
+    is_unwieldy,
+    tidy,
+)
 
 _NOT_ELEMENTARY = (
     sp.Integral,
@@ -42,6 +52,12 @@ class Model:
     def observation(self) -> tuple[sp.Symbol, ...]:
         """The symbols that differ from one observation to the next."""
         return self.x, OBSERVED, *self.pieces
+
+    @cached_property
+    def extremes(self) -> list[sp.Expr]:
+        """The smallest and the largest observation, where a parameter moves that end."""
+        ends = zip((Smallest, Largest), self.support, strict=True)
+        return [extreme(self.x) for extreme, end in ends if end.has(*self.domains)]
 
     @cached_property
     def share(self) -> sp.Expr:
@@ -161,6 +177,14 @@ class Model:
                 if divides and not self.sign(sp.Mul(*marks, power.base)):
                     return False
         return True
+
+    def moves_support(self, parameter: sp.Symbol) -> bool:
+        return any(end.has(parameter) for end in self.support)
+
+    def is_regular(self, parameter: sp.Symbol) -> bool:
+        """Whether the likelihood has a derivative in this parameter throughout its range."""
+        jumps = self.moves_support(parameter) or parameter in self.whole
+        return not (jumps or self.has_corner(parameter))
 
     def has_corner(self, parameter: sp.Symbol) -> bool:
         corners = self.share.atoms(sp.Abs, sp.Max, sp.Min, sp.Heaviside, sp.sign, sp.floor, sp.Rel)

@@ -1,18 +1,17 @@
-"""Formulas and sentences, each held both as LaTeX and as plain text."""
+"""The letters of one derivation, and its formulas in them: as LaTeX, or as plain text."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from string import Formatter
+from collections.abc import Iterable
 
 import sympy as sp
 from sympy.printing.latex import greek_letters_set
 
 from mlecourse.families import Family
 from mlecourse.families.own.cases import Piece
+from mlecourse.symbolic.lines import chain
 from mlecourse.symbolic.model import Model
 from mlecourse.symbolic.printing import Latex, Text
-from mlecourse.symbolic.terms import OBSERVED, Gamma, LogGamma, N, Total
+from mlecourse.symbolic.terms import OBSERVED, N, Total
 
 # The customary letter for a parameter, by its name or by family and name.
 _LETTERS = {
@@ -34,72 +33,6 @@ _LETTERS = {
 }
 
 
-@dataclass(frozen=True)
-class Math:
-    """A formula."""
-
-    latex: str
-    text: str
-
-    def __add__(self, other: "Math | str") -> "Math":
-        other = Math(other, other) if isinstance(other, str) else other
-        return Math(self.latex + other.latex, self.text + other.text)
-
-
-@dataclass(frozen=True)
-class Sentence:
-    """Words, with formulas among them."""
-
-    parts: tuple[str | Math, ...]
-    about_letters: bool = False  # plain text uses the names themselves, and leaves it out
-
-
-@dataclass(frozen=True)
-class Step:
-    """One headed part of a derivation."""
-
-    title: str
-    lines: tuple[Sentence | Math, ...]
-
-
-Lines = Iterator[Sentence | Math]
-APPROXIMATELY = Math(r" \approx ", " ≈ ")
-NEGATIVE = Math(r" \lt 0", " < 0")
-POSITIVE = Math(r" \gt 0", " > 0")
-AT_MOST = Math(r" \le ", " <= ")
-BELOW = Math(r" \lt ", " < ")
-COMMA = Math(r",\ \ ", ", ")
-AND = Math(r", \qquad ", ",  ")
-
-
-def say(template: str, **fields: str | Math) -> Sentence:
-    """Fill a sentence's {fields} with words or formulas."""
-    parts: list[str | Math] = []
-    for words, field, _format, _conversion in Formatter().parse(template):
-        parts += [words] if field is None else [words, fields[field]]
-    return Sentence(tuple(parts))
-
-
-def joined(formulas: list[Math], between: Math | str = ", ") -> Math:
-    """Several formulas as one."""
-    whole = formulas[0]
-    for formula in formulas[1:]:
-        whole = whole + between + formula
-    return whole
-
-
-def chain(*sides: Math) -> Math:
-    """a = b = c, leaving out any side that repeats the one before."""
-    return joined([s for i, s in enumerate(sides) if i == 0 or s != sides[i - 1]], " = ")
-
-
-def decimal(value: float) -> Math:
-    """A number to six significant digits, with more where whole units would be lost."""
-    text = f"{value + 0.0:.6g}" if not 1e5 <= abs(value) < 1e12 else f"{value:.2f}"
-    latex = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text).replace("inf", r"\infty")
-    return Math(latex, text)
-
-
 def _letter(name: str) -> str:
     """A learner's name for a parameter, safe to put in a formula."""
     stem, index = re.fullmatch(r"(.*?)_?(\d*)", name, flags=re.DOTALL).groups()  # type: ignore[union-attr]
@@ -111,21 +44,24 @@ def _letter(name: str) -> str:
     return stem + (f"_{{{index}}}" if index else "")
 
 
-class Notation:
-    """The letters of one derivation."""
+def letter_for_n(family: Family) -> str:
+    """The letter for the number of observations, which no parameter has."""
+    return next((letter for letter in "nN" if letter not in family.names), "m")
 
-    def __init__(self, family: Family, model: Model, weighted: bool) -> None:
-        self.model, self.weighted = model, weighted
+
+class Notation:
+    """Call it to print an expression."""
+
+    def __init__(self, family: Family, model: Model, weighted: bool, plain: bool) -> None:
+        self.model, self.weighted, self.plain = model, weighted, plain
+        self.in_text = self if plain else Notation(family, model, weighted, plain=True)
         own = {name: _letter(name) for name in family.names}
         usual = {
             name: _LETTERS.get(f"{family.name} {name}") or _LETTERS.get(name, own[name])
             for name in family.names
         }
         self.letters = usual if len(set(usual.values())) == len(usual) else own
-        self.n = "N" if "n" in family.names else "n"
-        if self.n in family.names:
-            self.n = "m"
-        self.variable = _letter(model.x.name)
+        self.n = letter_for_n(family)
         # A count is named after its value in a table, and otherwise after its place.
         parts = model.pieces.values()
         by_value = all(part.low == part.high and part.low.is_nonnegative for part in parts)
@@ -133,127 +69,81 @@ class Notation:
             Total(mark): sp.Dummy(f"{self.n}_{part.low if by_value else place}", positive=True)
             for place, (mark, part) in enumerate(model.pieces.items(), 1)
         }
+        self.printer = Text if plain else Latex
+        forms = self.printer.forms | (self.printer.weighted if weighted else {})
+        self.forms = {key: form.replace("^{n}", f"^{{{self.n}}}") for key, form in forms.items()}
 
-    def __call__(self, expr: sp.Expr, hats: tuple[sp.Symbol, ...] = (), index: bool = True) -> Math:
-        """Print an expression, with a hat on the parameters that stand for their estimates."""
-        expr = sp.sympify(expr)
-        if expr.has(*self.counts):
-            expr = expr.xreplace(self.counts)
-        latex, text = self._printers(expr, hats, index)
-        return Math(latex.doprint(expr), text.doprint(expr))
+    def __call__(self, expr: sp.Expr, hats: Iterable[sp.Symbol] = (), index: bool = True) -> str:
+        """With `hats` on the parameters that stand for their estimates, and x_i or else x."""
+        expr = sp.sympify(expr).xreplace(self.counts)
+        names = {each: self._name(each, index) for each in expr.free_symbols}
+        names |= {each: self.forms["hat"] % self._name(each, index) for each in hats}
+        return str(self.printer(self.model, names, self.forms).doprint(expr))
 
-    def _printers(
-        self, expr: sp.Expr, hats: tuple[sp.Symbol, ...] = (), index: bool = True
-    ) -> tuple[Latex, Text]:
-        x = self.model.x
-        letters = {each: self.letters.get(each.name) or _letter(each.name)
-                   for each in expr.free_symbols}  # fmt: skip
-        letters |= {each: rf"\hat{{{self.letters[each.name]}}}" for each in hats}
-        observation = f"{{{self.variable}}}_i" if "_" in self.variable else f"{self.variable}_i"
-        letters |= {x: observation if index else self.variable, N: self.n, OBSERVED: r"\delta_i"}
-        names = {each: f"{each.name}_hat" for each in hats}
-        names |= {x: x.name + "_i" * index, N: self.n, OBSERVED: "delta_i"}
-        for mark in expr.free_symbols & set(self.model.pieces):
-            where = self.piece(self.model.pieces[mark], index=True)
-            letters[mark], names[mark] = where.latex, where.text
-        latex = Latex(self.model, letters)
-        text = Text(self.model, names)
-        if self.weighted:
-            latex.forms = latex.forms | {
-                "sum": r"\sum_i w_i\,%s",
-                "sum of several": r"\sum_i w_i \left(%s\right)",
-                "sum where": r"\sum_{%(where)s} w_i\,%(of)s",
-            }
-            text.forms = text.forms | {
-                "sum": "sum(w_i*%s)",
-                "sum of several": "sum(w_i*(%s))",
-                "sum where": "sum(w_i*%(of)s for %(where)s)",
-            }
-        elif self.n != "n":
-            latex.forms = {
-                key: form.replace("^{n}", f"^{{{self.n}}}") for key, form in latex.forms.items()
-            }
-        return latex, text
+    def _name(self, symbol: sp.Symbol, index: bool) -> str:
+        if symbol in self.model.pieces:
+            return self.piece(self.model.pieces[symbol], index=True)
+        if symbol in (N, OBSERVED):
+            return self.n if symbol == N else self.forms["delta"]
+        name = symbol.name if self.plain else self.letters.get(symbol.name) or _letter(symbol.name)
+        if symbol == self.model.x and index:
+            return f"{{{name}}}_i" if "_" in name and not self.plain else f"{name}_i"
+        return str(name)
 
-    def between(self, low: sp.Expr, middle: Math, high: sp.Expr, *closed: bool) -> Math:
+    def length(self, *formulas: sp.Expr) -> int:
+        """How many characters they take in plain text."""
+        return sum(len(self.in_text(each)) for each in formulas)
+
+    def decimal(self, value: float) -> str:
+        """A number to six significant digits, with more where whole units would be lost."""
+        value = float(value)
+        text = f"{value + 0.0:.6g}" if not 1e5 <= abs(value) < 1e12 else f"{value:.2f}"
+        latex = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text).replace("inf", r"\infty")
+        return text if self.plain else latex
+
+    def between(self, low: sp.Expr, middle: str, high: sp.Expr, *closed: bool) -> str:
         """low < middle < high, with "at most" on a `closed` side, and without infinite ends."""
-        before, after = (AT_MOST if each else BELOW for each in closed or (True, True))
+        has_low, has_high = closed or (True, True)
         if low == high:
             return chain(middle, self(low))
         if low != -sp.oo and high == sp.oo:
-            above = Math(r" \ge ", " >= ") if before == AT_MOST else Math(r" \gt ", " > ")
-            return middle + above + self(low)
-        shown = middle if low == -sp.oo else self(low) + before + middle
-        return shown if high == sp.oo else shown + after + self(high)
+            return middle + (r" \ge " if has_low else r" \gt ") + self(low)
+        before = "" if low == -sp.oo else self(low) + (r" \le " if has_low else r" \lt ")
+        after = "" if high == sp.oo else (r" \le " if has_high else r" \lt ") + self(high)
+        return before + middle + after
 
-    def piece(self, piece: Piece, index: bool = False) -> Math:
+    def piece(self, piece: Piece, index: bool = False) -> str:
         x = self(self.model.x, index=index)
         return self.between(piece.low, x, piece.high, piece.has_low, piece.has_high)
 
-    def ratio(self, at: sp.Expr) -> Math:
+    def ratio(self, at: sp.Expr) -> str:
         """L(N)/L(N - 1), where any other parameters go without saying."""
-        top, bottom = self(at), self(at - 1)
-        return Math(
-            rf"\frac{{L({top.latex})}}{{L({bottom.latex})}}", f"L({top.text})/L({bottom.text})"
-        )
+        return self.forms["fraction"] % (f"L({self(at)})", f"L({self(at - 1)})")
 
-    def hat(self, parameter: sp.Symbol) -> Math:
-        return self(parameter, hats=(parameter,))
+    def hat(self, parameter: sp.Symbol) -> str:
+        return self(parameter, hats=[parameter])
 
-    def of_parameters(self, latex: str, text: str) -> Math:
-        """L(mu, sigma), say."""
-        return Math(latex, text) + "(" + joined([self(p) for p in self.model.domains]) + ")"
+    def listed(self, formulas: Iterable[sp.Expr]) -> str:
+        return ", ".join(map(self, formulas))
 
-    def derivative(self, *parameters: sp.Symbol) -> Math:
+    def derivative(self, *parameters: sp.Symbol) -> str:
         """The sign for a derivative of the log-likelihood."""
-        partial = len(self.model.domains) > 1
-        latex, text = self._printers(sp.Tuple(*parameters))
-        return Math(
-            latex.derivative(r"\ell", parameters, partial),
-            text.derivative("l", parameters, partial),
-        )
+        printer = self.printer(self.model, {each: self(each) for each in parameters}, self.forms)
+        return printer.derivative(r"\ell", parameters, partial=len(self.model.domains) > 1)
 
-    def product(self, factor: Math, bracket: bool) -> Math:
-        """The product over the observations."""
-        if not self.weighted:
-            return Math(rf"\prod_{{i=1}}^{{{self.n}}} {factor.latex}", f"product({factor.text})")
-        if bracket:
-            factor = Math(rf"\left[{factor.latex}\right]", f"({factor.text})")
-        return Math(rf"\prod_i {factor.latex}^{{w_i}}", f"product({factor.text}^w_i)")
+    def product(self, factor: str, bracket: bool = True) -> str:
+        """The product over the observations. A weight is a power, so it may need a `bracket`."""
+        bracketed = self.forms["square brackets"] % factor if bracket and self.weighted else factor
+        return self.forms["product"] % bracketed
 
+    def matrix(self, rows: list[list[str]]) -> str:
+        """A matrix of formulas; a single entry stands alone."""
+        if len(rows) == 1:
+            return rows[0][0]
+        shown = (self.forms["next entry"].join(row) for row in rows)
+        return self.forms["matrix"] % self.forms["next row"].join(shown)
 
-def matrix(rows: list[list[Math]]) -> Math:
-    """A matrix of formulas; a single entry stands alone."""
-    if len(rows) == 1:
-        return rows[0][0]
-    latex = r" \\[1ex] ".join(" & ".join(rf"\displaystyle {e.latex}" for e in row) for row in rows)
-    text = ", ".join("[" + ", ".join(entry.text for entry in row) + "]" for row in rows)
-    return Math(rf"\begin{{pmatrix}} {latex} \end{{pmatrix}}", f"[{text}]")
-
-
-def cases(rows: list[tuple[Math, Math]]) -> Math:
-    """Formulas, each with the values of x for which it holds."""
-    shown = []
-    for forms, side in ((Latex.forms, "latex"), (Text.forms, "text")):
-        lines = (forms["case"] % (getattr(f, side), getattr(where, side)) for f, where in rows)
-        shown.append(forms["cases"] % forms["next case"].join(lines))
-    return Math(*shown)
-
-
-def exponential(log: sp.Expr) -> sp.Expr:
-    """exp(a ln u + v) as u**a exp(v), arranged for printing only."""
-    if isinstance(log, sp.Piecewise):
-        return sp.Piecewise(*((sp.exp(formula), where) for formula, where in log.args))
-    powers: dict[sp.Expr, sp.Expr] = {}
-    rest = sp.S.Zero
-    for term in sp.Add.make_args(log):
-        logs = [each for each in sp.Mul.make_args(term) if isinstance(each, sp.log | LogGamma)]
-        if len(logs) == 1:
-            base = logs[0].args[0] if isinstance(logs[0], sp.log) else Gamma(*logs[0].args)
-            powers[base] = powers.get(base, 0) + term / logs[0]
-        else:
-            rest += term
-    factors: list[sp.Expr] = []
-    for base, power in powers.items():
-        factors += sp.Mul.make_args(base) if power == 1 else [sp.Pow(base, power, evaluate=False)]
-    return sp.Mul(*factors, *[sp.exp(rest, evaluate=False)] * (rest != 0), evaluate=False)
+    def cases(self, rows: Iterable[tuple[str, str]]) -> str:
+        """Formulas, each with the values of x for which it holds."""
+        shown = (self.forms["case"] % row for row in rows)
+        return self.forms["cases"] % self.forms["next case"].join(shown)

@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
+from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from mlecourse.symbolic.model import Model
@@ -13,16 +14,15 @@ from mlecourse.symbolic.terms import Gamma, LogGamma, LogSurvival, Total
 _FUNCTIONS = (sp.log, sp.exp, sp.polygamma, LogGamma, LogSurvival, sp.Derivative)
 
 
-class _Textbook:
+class _Textbook(Printer):
     """The layout that both forms share. A subclass supplies the templates."""
 
-    forms: dict[str, str]
+    weighted: dict[str, str]  # the forms that frequencies change
     closed = False  # whether a sum or a function always has brackets round its argument
-    _print: Any
 
-    def __init__(self, model: Model, names: dict[sp.Expr, str]) -> None:
+    def __init__(self, model: Model, names: dict[sp.Expr, str], forms: dict[str, str]) -> None:
         super().__init__()
-        self.model, self.names = model, names
+        self.model, self.names, self.forms = model, names, forms
 
     def _form(self, name: str, *parts: Any) -> str:
         shown = (part if isinstance(part, str) else self._print(part) for part in parts)
@@ -160,10 +160,7 @@ class _Textbook:
             return self._form("ln S", expr.args[0])
         if type(expr).__name__ in self.forms:
             return self._form(type(expr).__name__, ", ".join(map(self._print, expr.args)))
-        return self._other(expr)
-
-    def _other(self, expr: sp.Expr) -> str:
-        raise NotImplementedError
+        return super()._print_Function(expr)
 
     def _print_Piecewise(self, expr: sp.Piecewise) -> str:
         *others, last = expr.args
@@ -221,6 +218,22 @@ class Latex(_Textbook, LatexPrinter):
         "Smaller": r"\min\left\lbrace %s \right\rbrace",
         "Floor": r"\left\lfloor %s \right\rfloor",
         "Ceiling": r"\left\lceil %s \right\rceil",
+        "hat": r"\hat{%s}",
+        "delta": r"\delta_i",
+        "product": r"\prod_{i=1}^{n} %s",
+        "square brackets": r"\left[%s\right]",
+        "censored": r"%s^{\delta_i}\,S(%s)^{1 - \delta_i}",
+        "tail": r"\int_{%s}^\infty f(t)\,dt",
+        "matrix": r"\begin{pmatrix} \displaystyle %s \end{pmatrix}",
+        "next entry": r" & \displaystyle ",
+        "next row": r" \\[1ex] \displaystyle ",
+    }
+    weighted = {
+        "sum": r"\sum_i w_i\,%s",
+        "sum of several": r"\sum_i w_i \left(%s\right)",
+        "sum where": r"\sum_{%(where)s} w_i\,%(of)s",
+        "product": r"\prod_i %s^{w_i}",
+        "n": r"\sum_i w_i",
     }
 
     def _fraction(self, top: list[sp.Expr], bottom: list[sp.Expr]) -> str:
@@ -238,9 +251,6 @@ class Latex(_Textbook, LatexPrinter):
     def _print_ExpBase(self, expr: sp.exp, exp: Any = None) -> str:
         power = self._print(expr.args[0])
         return rf"\exp\left({power}\right)" if r"\frac" in power else f"e^{{{power}}}"
-
-    def _other(self, expr: sp.Expr) -> str:
-        return LatexPrinter._print_Function(self, expr)
 
 
 class Text(_Textbook, StrPrinter):
@@ -274,6 +284,22 @@ class Text(_Textbook, StrPrinter):
         "Smaller": "min(%s)",
         "Floor": "floor(%s)",
         "Ceiling": "ceiling(%s)",
+        "hat": "%s_hat",
+        "delta": "delta_i",
+        "product": "product(%s)",
+        "square brackets": "(%s)",
+        "censored": "%s^delta_i*S(%s)^(1 - delta_i)",
+        "tail": "integral of f above %s",
+        "matrix": "[[%s]]",
+        "next entry": ", ",
+        "next row": "], [",
+    }
+    weighted = {
+        "sum": "sum(w_i*%s)",
+        "sum of several": "sum(w_i*(%s))",
+        "sum where": "sum(w_i*%(of)s for %(where)s)",
+        "product": "product(%s^w_i)",
+        "n": "sum(w_i)",
     }
 
     def _fraction(self, top: list[sp.Expr], bottom: list[sp.Expr]) -> str:
@@ -282,9 +308,6 @@ class Text(_Textbook, StrPrinter):
 
     def _power(self, base: str, exponent: sp.Expr) -> str:
         return f"{base}^{self._wrapped(exponent)}"
-
-    def _other(self, expr: sp.Expr) -> str:
-        return StrPrinter._print_Function(self, expr)
 
 
 def is_short_decimal(number: sp.Rational) -> bool:

@@ -8,11 +8,19 @@ from mlecourse.symbolic.deadline import in_time
 from mlecourse.symbolic.expectations import expect, expect_sums, trial_values
 from mlecourse.symbolic.model import Model
 from mlecourse.symbolic.solving import allowed, extreme_of
-from mlecourse.symbolic.terms import Largest, N, Smallest, Sorted, Total, tidy
+from mlecourse.symbolic.terms import N, Sorted, Total, tidy
 
 
 def moment_estimates(model: Model) -> dict[sp.Symbol, sp.Expr]:
     """Equate the first moments that depend on the parameters to the sample's own."""
+    try:
+        return in_time(lambda: _equated(model, _moments(model))) or {}
+    except (TypeError, ValueError):  # sympy cannot decide an inequality, or take a derivative
+        return {}
+
+
+def _moments(model: Model) -> dict[sp.Expr, sp.Expr]:
+    """As many sample moments as there are parameters, each with its expected value; or none."""
     parameters = list(model.domains)
     moments: dict[sp.Expr, sp.Expr] = {}
     for power in range(1, 2 * len(parameters) + 1):
@@ -23,7 +31,7 @@ def moment_estimates(model: Model) -> dict[sp.Symbol, sp.Expr]:
         if slopes.rank(iszerofunc=lambda entry: abs(entry) < 1e-10) > len(moments):
             moments[Total(model.x**power) / N] = moment
         if len(moments) == len(parameters):
-            return in_time(lambda: _equated(model, moments)) or {}
+            return moments
     return {}
 
 
@@ -42,11 +50,7 @@ def _equated(model: Model, moments: dict[sp.Expr, sp.Expr]) -> dict[sp.Symbol, s
         misses = [(value.xreplace(exact) - p).xreplace(point).n() for p, value in found.items()]
         return all(miss.is_number and miss.is_finite and abs(miss) < 1e-8 for miss in misses)
 
-    try:
-        solved = sp.solve(equations, [*unknowns.values()], dict=True, check=False, simplify=False)
-    except TypeError:  # sympy's way to say that it cannot decide an inequality
-        return {}
-    for roots in solved:
+    for roots in sp.solve(equations, [*unknowns.values()], dict=True, check=False, simplify=False):
         found = {each: roots.get(unknown, unknown) for each, unknown in unknowns.items()}
         if sum(recovers(found, point) for point in trial_values(model)) >= 2:
             back = {name: each for each, name in names.items()}
@@ -58,7 +62,7 @@ def information(model: Model) -> sp.Matrix:
     """The expected value of the score times its transpose, which is minus that of the Hessian."""
     parameters = list(model.domains)
     for each in parameters:
-        if each in model.whole or any(end.has(each) for end in model.support):
+        if each in model.whole or model.moves_support(each):
             message = _(
                 "{name} is a whole number or moves the support, so the usual theory of Fisher "
                 "information does not apply to it."
@@ -110,8 +114,7 @@ def sufficient_statistics(model: Model) -> tuple[sp.Expr, ...]:
                 rows.setdefault(function, [sp.S.Zero] * len(sums))[place] += number
     basis = sp.Matrix(list(rows.values())).rref()[0].tolist() if rows else []
     found = [sp.Add(*(a * b for a, b in zip(row, sums, strict=True))) for row in basis if any(row)]
-    extremes = zip((Smallest, Largest), model.support, strict=True)
-    ends = [extreme(model.x) for extreme, end in extremes if end.has(*model.domains)]
+    ends = model.extremes
     for each in model.domains:  # two limits on one side act as one
         for bounds, side in zip(allowed(model, each) or (), (-1, 1), strict=False):
             ends = [extreme_of(bounds, side)] if len(bounds) == 2 else ends

@@ -81,7 +81,7 @@ class Signs:
             return signs.pop()
         if all(map(_is_linear_in_sums, expr.args)) and (sign := self(one_share(expr))):
             return sign
-        if expr.has(Total) and sp.count_ops(expr) <= MOST_OPERATIONS:
+        if (expr.has(Total) or expr.is_polynomial()) and sp.count_ops(expr) <= MOST_OPERATIONS:
             self._known[expr] = 0  # a factor may be the expression itself
             if not (product := tidy(expr)).is_Add and (sign := self(product)):
                 return sign
@@ -105,14 +105,13 @@ class Signs:
             named[-each] = -named[each]
         expr = expr.xreplace(named)
         placed = self._place(expr)
-        if changes_sign(placed):
+        if _changes_sign(placed):
             return 0
-        for form in (lambda: placed, lambda: self._place(tidy(expr)), lambda: tidy(placed)):
-            if (written := form()).is_nonnegative or written.is_nonpositive:
-                return 0 if written.is_zero else 1 if written.is_nonnegative else -1
-            if sp.count_ops(expr) > MOST_OPERATIONS:
-                break
-        return 0
+        if placed.is_nonnegative is None and sp.count_ops(expr) <= MOST_OPERATIONS:
+            placed = tidy(placed)
+        if placed.is_zero:
+            return 0
+        return 1 if placed.is_nonnegative else -1 if placed.is_nonpositive else 0
 
     def _place(self, expr: sp.Expr) -> sp.Expr:
         """Write each symbol through a positive one, so that sympy knows its range."""
@@ -149,7 +148,7 @@ def _is_linear_in_sums(term: sp.Expr) -> bool:
     return len(held) == 1 and (held[0] == N or isinstance(held[0], Total))
 
 
-def changes_sign(expr: sp.Expr) -> bool:
+def _changes_sign(expr: sp.Expr) -> bool:
     """Whether a few trial values give both signs, which saves a search for a proof."""
     symbols, rng, signs = list(sp.ordered(expr.free_symbols)), random.Random(0), set()
     for _trial in range(12):

@@ -101,10 +101,10 @@ def solve(
     The parameters that are `gone` have been replaced in that way.
     """
     if both := _narrowest(model, slopes):
-        rest = {each: s for each, s in slopes.items() if not sp.Tuple(*model.support).has(each)}
+        rest = {each: s for each, s in slopes.items() if not model.moves_support(each)}
         return [*both, *solve(model, rest, gone)]
     partial = []
-    for parameter in sorted(slopes, key=lambda each: is_regular(model, each)):
+    for parameter in sorted(slopes, key=model.is_regular):
         rest = {each: other for each, other in slopes.items() if each != parameter}
         if solved := _best(model, parameter, slopes[parameter], gone):
             if not solved.value.has(*slopes):
@@ -118,12 +118,6 @@ def solve(
     if None in reduced.values() or any(p in model.whole or model.has_corner(p) for p in rest):
         return [first]
     return [*solve(model, reduced, (*gone, first.parameter)), first]
-
-
-def is_regular(model: Model, parameter: sp.Symbol) -> bool:
-    """Whether the likelihood has a derivative in this parameter throughout its range."""
-    moves_support = any(end.has(parameter) for end in model.support)
-    return not (moves_support or parameter in model.whole or model.has_corner(parameter))
 
 
 def eliminate(model: Model, score: sp.Expr, solved: Solved) -> sp.Expr | None:
@@ -200,7 +194,7 @@ def _median(model: Model, parameter: sp.Symbol, bounds: Bounds) -> Solved | None
 
 def _narrowest(model: Model, slopes: dict[sp.Symbol, sp.Expr]) -> list[Solved]:
     """Two parameters that set the ends together, as a centre and a width do."""
-    pair = [each for each in slopes if any(end.has(each) for end in model.support)]
+    pair = [each for each in slopes if model.moves_support(each)]
     if len(pair) != 2 or not any(end.has(pair[0]) and end.has(pair[1]) for end in model.support):
         return []
     ends = sp.Matrix(model.support)

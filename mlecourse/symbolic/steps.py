@@ -1,64 +1,36 @@
 """Put the working into words: where the likelihood rises, and where it is highest."""
 
-from dataclasses import replace
-
 import sympy as sp
 
 from mlecourse.language import _
 from mlecourse.symbolic.checking import the_check
-from mlecourse.symbolic.notation import (
-    AND,
-    APPROXIMATELY,
-    NEGATIVE,
-    POSITIVE,
-    Lines,
-    Math,
-    Notation,
-    Sentence,
-    Step,
-    chain,
-    decimal,
-    exponential,
-    joined,
-    say,
-)
-from mlecourse.symbolic.numbers import LONGEST_LINE, general_then_data, number, with_data
+from mlecourse.symbolic.lines import AND, Lines, chain, say
+from mlecourse.symbolic.notation import Notation
+from mlecourse.symbolic.numbers import general_then_data, number, with_data
 from mlecourse.symbolic.opening import the_likelihood, the_log, the_model
-from mlecourse.symbolic.solving import (
-    Solved,
-    allowed,
-    eliminate,
-    extreme_of,
-    is_regular,
-    ratio_bound,
-)
-from mlecourse.symbolic.terms import Total
+from mlecourse.symbolic.solving import Solved, allowed, eliminate, extreme_of, ratio_bound
+from mlecourse.symbolic.terms import Total, exponential
 from mlecourse.symbolic.working import Working
 
+LONGEST_FORMULA = 82  # characters. With data, a longer one gives way to its value
 
-def write_steps(work: Working, show: Notation, known: dict[str, sp.Expr]) -> tuple[Step, ...]:
-    """The model, the four steps and the check."""
+
+def steps(work: Working, show: Notation, known: dict[str, sp.Expr]) -> dict[str, Lines]:
+    """The model, the four steps and the check, each under its heading."""
     usual = any(_is_set_to_zero(work, each) for each in work.model.domains)
     third = _("Step 3. Set the derivative to zero") if usual else _("Step 3. See where it rises")
-    return tuple(
-        Step(title, tuple(lines))
-        for title, lines in (
-            (_("The model"), the_model(work, show, known)),
-            (_("Step 1. Write the likelihood"), the_likelihood(work, show)),
-            (_("Step 2. Take the log"), the_log(work, show)),
-            (third, _differentiate(work, show)),
-            (_("Step 4. Solve"), _solve(work, show)),
-            (_("Check that it is a maximum"), the_check(work, show)),
-        )
-    )
+    return {
+        _("The model"): the_model(work, show, known),
+        _("Step 1. Write the likelihood"): the_likelihood(work, show),
+        _("Step 2. Take the log"): the_log(work, show),
+        third: _differentiate(work, show),
+        _("Step 4. Solve"): _solve(work, show),
+        _("Check that it is a maximum"): the_check(work, show),
+    }
 
 
 def _is_set_to_zero(work: Working, parameter: sp.Symbol) -> bool:
-    if (
-        parameter in work.model.whole
-        or work.model.has_corner(parameter)
-        or parameter in work.pinned
-    ):
+    if parameter in (*work.model.whole, *work.pinned) or work.model.has_corner(parameter):
         return False
     return all(each.peak for each in work.solved if each.parameter == parameter)
 
@@ -69,13 +41,12 @@ def _differentiate(work: Working, show: Notation) -> Lines:
     for each in model.domains:
         if (bounds := allowed(model, each)) and any(bounds):
             low, high = extreme_of(bounds[0], -1), extreme_of(bounds[1], 1)
-            stated = [show.between(low, show(each), high)]
+            stated = show.between(low, show(each), high)
             if work.data:
-                stated.append(
-                    show.between(work.data.evaluate(low), show(each), work.data.evaluate(high))
-                )
+                low, high = map(work.data.evaluate, (low, high))
+                stated += r" \quad\Longleftrightarrow\quad " + show.between(low, show(each), high)
             yield say(_("The data allow only these values of {parameter}:"), parameter=show(each))
-            yield joined(stated, Math(r" \quad\Longleftrightarrow\quad ", "  <=>  "))
+            yield stated
             if each not in usual and each not in model.whole:
                 yield say(_("Among those:"))
         if each in model.whole:
@@ -84,23 +55,18 @@ def _differentiate(work: Working, show: Notation) -> Lines:
             yield from _corner(work, show, each, each in solved)
         elif each not in usual:
             slope = model.derivative(each)
-            sign = {1: POSITIVE, -1: NEGATIVE}.get(model.sign(slope) if each in solved else 0, "")
-            yield from general_then_data(work, show, show.derivative(each), slope, sign)
+            sign = {1: r" \gt 0", 0: "", -1: r" \lt 0"}[model.sign(slope) if each in solved else 0]
+            yield from general_then_data(work.data, show, show.derivative(each), slope, sign)
         if each in solved and (text := _how_it_moves(solved[each])):
             yield say(text, parameter=show(each))
     if usual and len(usual) < len(model.domains):
         yield say(_("For the rest, the usual rule holds:"))
     for each in usual:
-        shown = replace(work, data=None) if work.on_condition else work
-        yield from general_then_data(
-            shown, show, show.derivative(each), model.derivative(each), " = 0"
-        )
+        data, score = None if work.on_condition else work.data, model.derivative(each)
+        yield from general_then_data(data, show, show.derivative(each), score, " = 0")
     if any(model.slope(each).has(sp.polygamma) for each in model.domains):
-        yield say(
-            _("Here {psi}, the digamma function, is the derivative of {log_gamma}."),
-            psi=Math(r"\psi", "psi"),
-            log_gamma=Math(r"\ln \Gamma", "ln Gamma"),
-        )
+        text = _("Here {psi}, the digamma function, is the derivative of {log_gamma}.")
+        yield say(text, psi=r"\psi", log_gamma=r"\ln \Gamma")
 
 
 def _how_it_moves(solved: Solved) -> str | None:
@@ -123,11 +89,10 @@ def _ratio(work: Working, show: Notation, parameter: sp.Symbol) -> Lines:
     if log.has(*model.observation[1:]) or not log.has(model.x):
         yield chain(show.ratio(parameter), show(exponential(model.slope(parameter))))
     else:
-        yield chain(show.ratio(parameter), show.product(show(exponential(log)), True))
+        yield chain(show.ratio(parameter), show.product(show(exponential(log))))
     if (work.data is None or len(work.data.rows) == 1) and (bound := ratio_bound(model, parameter)):
-        text = _("For a single observed value, the ratio is at least 1 just when")
-        yield say(text)
-        shown = show(parameter) + Math(r" \le ", " <= ") + show(bound, index=False)
+        yield say(_("For a single observed value, the ratio is at least 1 just when"))
+        shown = rf"{show(parameter)} \le {show(bound, index=False)}"
         if work.data:
             value = bound.xreplace({model.x: work.data.middle[0]})
             shown += number(value, show) if value.is_finite else ""
@@ -168,7 +133,7 @@ def _solve(work: Working, show: Notation) -> Lines:
         yield from _estimate(work, show, solved)
     for solved in reversed(put_in):
         yield from _equation(work, show, solved)
-        yield chain(show.hat(solved.parameter), show(solved.value, tuple(model.domains)))
+        yield chain(show.hat(solved.parameter), show(solved.value, model.domains))
     for solved in [each for each in work.solved if each.is_reduced and not each.is_put_in]:
         yield from _equation(work, show, solved)
         yield from _estimate(work, show, solved)
@@ -187,7 +152,7 @@ def _solve(work: Working, show: Notation) -> Lines:
     if work.fit and (rest := [each for each in model.domains if each not in work.values]):
         yield say(_("Numerically, mle.fit finds:"))
         params = work.fit.params
-        yield joined([show.hat(p) + APPROXIMATELY + decimal(params[p.name]) for p in rest], AND)
+        yield AND.join(rf"{show.hat(p)} \approx {show.decimal(params[p.name])}" for p in rest)
     if work.on_condition and not work.unsolved:
         text = _(
             "A value that was never seen gets the probability 0, so the estimate is on an edge, "
@@ -198,14 +163,14 @@ def _solve(work: Working, show: Notation) -> Lines:
     for each, values in work.ties.items():
         if isinstance(values, sp.FiniteSet) or (values.is_iterable and len(values) == 2):
             text = _("The maximum is not unique: {parameter} does equally well at {values}.")
-            yield say(text, parameter=show(each), values=joined([show(v) for v in sorted(values)]))
+            yield say(text, parameter=show(each), values=show.listed(sorted(values)))
         else:
             text = _(
                 "The maximum is not unique: every {parameter} from {low} to {high} does as well."
             )
             yield say(text, parameter=show(each), low=show(values.inf), high=show(values.sup))
     if work.fit and (work.unsolved or work.pinned) and not work.neighbours:
-        yield from (Sentence((note,)) for note in work.fit.notes)
+        yield from (say("{name}", name=note) for note in work.fit.notes)
     if work.data is None and any(each.peak for each in work.solved):
         text = _(
             "This leaves aside any degenerate sample, for which a formula has no value or gives "
@@ -227,10 +192,10 @@ def _pinned(work: Working, show: Notation) -> Lines:
             text = _("A numerical search over {parameter} finds the likelihood highest at:")
         yield say(text, parameter=show(each))
         yield chain(show.hat(each), show(value))
-    others = [slope for each, slope in work.slopes.items() if is_regular(work.model, each)]
+    others = [slope for each, slope in work.slopes.items() if work.model.is_regular(each)]
     if work.pinned and others:
         yield say(_("There the other equations become:"))
-        yield joined([show(score) + " = 0" for score in others], AND)
+        yield AND.join(f"{show(score)} = 0" for score in others)
 
 
 def _equation(work: Working, show: Notation, solved: Solved) -> Lines:
@@ -247,7 +212,7 @@ def _equation(work: Working, show: Notation, solved: Solved) -> Lines:
         yield say(text, parameter=show(each))
         yield show(peak.equation) + " = 0"
     if peak.is_quadratic:
-        if (filled := with_data(work, peak.equation)) is not None and not filled.has(Total):
+        if (filled := with_data(work.data, peak.equation)) is not None and not filled.has(Total):
             yield show(filled) + " = 0"
         yield say(_("Of its two roots, take the one where the derivative turns negative."))
     if each in work.model.whole:
@@ -256,7 +221,7 @@ def _equation(work: Working, show: Notation, solved: Solved) -> Lines:
 
 
 def _estimate(work: Working, show: Notation, solved: Solved) -> Lines:
-    each, hats = solved.parameter, tuple(work.model.domains)
+    each, hats = solved.parameter, work.model.domains
     formula, value = solved.value, work.values.get(each)
     if solved.reason == "flat" and solved.stretch:
         yield say(_("So every value that is allowed is a maximum:"))
@@ -272,7 +237,7 @@ def _estimate(work: Working, show: Notation, solved: Solved) -> Lines:
         simpler = value is not None and sp.count_ops(value) < sp.count_ops(formula)
         yield chain(estimate, show(value)) if simpler and solved.is_put_in else estimate
         return
-    is_plain = formula.is_number or len(estimate.text) > LONGEST_LINE
+    is_plain = formula.is_number or len(show.in_text(formula, hats)) > LONGEST_FORMULA
     yield (show.hat(each) if is_plain else estimate) + number(value, show)
     domain = work.model.domains[each]
     if value in (domain.inf, domain.sup) and value not in domain:
@@ -286,7 +251,7 @@ def _estimate(work: Working, show: Notation, solved: Solved) -> Lines:
 def _moved(work: Working, show: Notation, solved: Solved) -> Lines:
     """A peak that is, or may be, outside the range."""
     assert solved.free_value is not None
-    peak = chain(show(solved.parameter), show(solved.free_value, tuple(work.model.domains)))
+    peak = chain(show(solved.parameter), show(solved.free_value, work.model.domains))
     if work.data and solved.parameter in work.values:
         yield peak + number(work.data.evaluate(solved.free_value.xreplace(work.values)), show)
         text = _(
@@ -310,16 +275,13 @@ def _compared(work: Working, show: Notation) -> Lines:
     yield show(found.equation) + " = 0"
     if found.roots:
         yield say(_("Inside the range, that holds at:"))
-        yield joined([show(only) + number(root, show) for root in found.roots], AND)
+        yield AND.join(show(only) + number(root, show) for root in found.roots)
     else:
         yield say(_("That has no solution inside the range, so the maximum is at an edge."))
     if len(found.heights) > 1:
         yield say(_("The likelihood has several peaks, counting the edges. Compare them:"))
-        heights = [
-            Math(r"\ell(", "l(") + decimal(float(at)) + ")" + APPROXIMATELY + decimal(float(height))
-            for at, height in found.heights.items()
-        ]
-        yield joined(heights, AND)
+        heights = [map(show.decimal, pair) for pair in found.heights.items()]
+        yield AND.join(rf"\ell({at}) \approx {height}" for at, height in heights)
     if only in work.values:
         yield show.hat(only) + number(work.values[only], show)
 
@@ -328,12 +290,12 @@ def _unsolved(work: Working, show: Notation) -> Lines:
     left = work.unsolved
     partial = [each for each in work.solved if each.value.has(*left)]
     if len(partial) == 1 and partial[0].peak:
-        regular = [each for each in left if is_regular(work.model, each)]
+        regular = [each for each in left if work.model.is_regular(each)]
         reduced = [eliminate(work.model, work.slopes[each], partial[0]) for each in regular]
         if reduced and None not in reduced:
             yield say(_("Putting that into the rest of step 3 leaves:"))
             yield from (show(each) + " = 0" for each in reduced)
     text = _("No closed form was found for {parameters}.")
-    yield say(text, parameters=joined([show(each) for each in left]))
+    yield say(text, parameters=show.listed(left))
     if work.data is None:
         yield say(_("Give data to find the maximum for them."))

@@ -77,6 +77,25 @@ def in_sympy(expr: sp.Expr) -> sp.Expr:
     return expr.replace(lambda e: e.func in meanings, lambda e: meanings[e.func](*e.args))
 
 
+def exponential(log: sp.Expr) -> sp.Expr:
+    """exp(a ln u + v) as u**a exp(v), with its factors left as they stand."""
+    if isinstance(log, sp.Piecewise):
+        return sp.Piecewise(*((sp.exp(formula), where) for formula, where in log.args))
+    powers: dict[sp.Expr, sp.Expr] = {}
+    rest = sp.S.Zero
+    for term in sp.Add.make_args(log):
+        logs = [each for each in sp.Mul.make_args(term) if isinstance(each, sp.log | LogGamma)]
+        if len(logs) == 1:
+            base = logs[0].args[0] if isinstance(logs[0], sp.log) else Gamma(*logs[0].args)
+            powers[base] = powers.get(base, 0) + term / logs[0]
+        else:
+            rest += term
+    factors: list[sp.Expr] = []
+    for base, power in powers.items():
+        factors += sp.Mul.make_args(base) if power == 1 else [sp.Pow(base, power, evaluate=False)]
+    return sp.Mul(*factors, *[sp.exp(rest, evaluate=False)] * (rest != 0), evaluate=False)
+
+
 def one_share(expr: sp.Expr) -> sp.Expr:
     """One observation's term in an expression that is linear in n and the sums."""
     return expr.xreplace({N: sp.S.One} | {each: each.args[0] for each in expr.atoms(Total)})

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy as sp
 
+from mlecourse.estimation.fit import Fit
 from mlecourse.symbolic.comparing import (
     Comparison,
     Neighbours,
@@ -18,11 +18,8 @@ from mlecourse.symbolic.curvature import Proof, prove_maximum, second_derivative
 from mlecourse.symbolic.deadline import in_time
 from mlecourse.symbolic.exact import ExactData, rational
 from mlecourse.symbolic.model import Model
-from mlecourse.symbolic.solving import Solved, is_regular, solve
+from mlecourse.symbolic.solving import Solved, solve
 from mlecourse.symbolic.terms import Median, one_share, tidy
-
-if TYPE_CHECKING:
-    from mlecourse.estimation.fit import Fit
 
 Values = dict[sp.Symbol, sp.Expr]
 AGREEMENT = 1e-6  # how closely a formula must match the numerical fit, as a share of its size
@@ -34,7 +31,7 @@ class Working:
 
     model: Model
     data: ExactData | None
-    fit: "Fit | None"
+    fit: Fit | None
     slopes: Values  # of the parameters that are not pinned
     solved: list[Solved] = field(default_factory=list)
     values: Values = field(default_factory=dict)  # the estimates that have a closed form
@@ -75,26 +72,18 @@ class Working:
         """The parameters whose estimate is a zero of the derivative."""
         if self.on_condition:
             return []
-        found = [each for each in self.unsolved if is_regular(self.model, each)]
+        found = [each for each in self.unsolved if self.model.is_regular(each)]
         found += [each.parameter for each in self.solved if each.peak and not self.is_moved(each)]
         return [each for each in self.slopes if each in found and each not in self.model.whole]
 
     @property
     def numerical_hessian(self) -> np.ndarray | None:
-        """The Hessian at the fit's estimate, if it is there to be had and negative definite."""
-        if self.fit is None or not self.stationary:
+        """The Hessian at the fit's estimate, if the fit has standard errors."""
+        if self.fit is None:
             return None
         places = [self.fit.free.index(each.name) for each in self.stationary]
-        units, matrix = self.fit.spread
-        units, matrix = units[places], matrix[np.ix_(places, places)]
-        if not (np.isfinite(matrix).all() and (matrix.diagonal() > 0).all()):
-            return None
-        errors = np.sqrt(matrix.diagonal())
-        correlation = matrix / errors / errors[:, None]
-        if np.linalg.eigvalsh(correlation)[0] <= 0:
-            return None
-        with np.errstate(all="ignore"):
-            return -np.linalg.inv(correlation) / (errors * units) / (errors * units)[:, None]
+        cov = self.fit.cov[np.ix_(places, places)]
+        return -np.linalg.inv(cov) if np.isfinite(cov).all() and cov.diagonal().all() else None
 
     @property
     def second_order(self) -> str:
@@ -110,17 +99,10 @@ class Working:
         on_edge = self.fit is not None and self.fit.status == "boundary"
         if one_peak and len(self.stationary) == len(self.model.domains) and not on_edge:
             return "proved"
-        curved = (
-            self.proof
-            or on_edge
-            or self.pinned
-            or not self.stationary
-            or self.numerical_hessian is not None
-        )
-        return "checked numerically" if self.fit and curved else "undecided"
+        return "checked numerically" if self.fit else "undecided"
 
 
-def work_out(model: Model, data: ExactData | None, fit: "Fit | None") -> Working:
+def work_out(model: Model, data: ExactData | None, fit: Fit | None) -> Working:
     """Differentiate, solve, and check the curvature. Each part gives up if it takes too long."""
     start = Working(model, data, fit, {each: model.slope(each) for each in model.domains})
     work = in_time(lambda: _solved(start)) or start
@@ -167,7 +149,7 @@ def _matches(work: Working, parameter: sp.Symbol, values: list[sp.Expr]) -> bool
     return bool(min(reals) - slack <= found <= max(reals) + slack)
 
 
-def _with_numbers(work: Working, data: ExactData, fit: "Fit") -> Working:
+def _with_numbers(work: Working, data: ExactData, fit: Fit) -> Working:
     """Go on where the general algebra stopped."""
     model = work.model
     if len(model.domains) == 1:

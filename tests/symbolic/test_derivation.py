@@ -252,3 +252,33 @@ def test_a_negative_constant_is_printed_in_front():
     chance = -(t**x) / (x * sp.log(1 - t))
     family = mle.Family("log series", sp.log(chance), x, {t: (0, 1)}, (1, sp.oo), discrete=True)
     assert "= -theta^x/(x*ln(1 - theta))" in str(mle.derive(family))
+
+
+def test_a_case_that_a_parameter_picks_is_kept():
+    which = sp.Symbol("N", integer=True)
+    density = sp.Piecewise((1, sp.Eq(which, 0)), (1 / (2 * sp.sqrt(x)), True))
+    family = mle.Family("two densities", sp.log(density), x, {which: (0, 1)}, (0, 1))
+    for data, best in (([0.2, 0.55, 0.9], 0), ([0.01, 0.2], 1)):
+        steps = mle.derive(family, data)
+        assert (steps.solution, steps.ties) == ({"N": best}, {})
+        assert "Step 4" in str(steps)
+    assert mle.derive(family).solution == {}
+
+
+def test_a_negative_parameter_has_its_sign():
+    x, t = sp.symbols("x theta", real=True)
+    family = mle.Family("below 0", -sp.log(sp.Abs(t)), x, {t: (-sp.oo, 0)}, (t, 0))
+    assert str(mle.derive(family).solution) == "{'theta': min(x)}"
+
+
+def test_moments_that_sympy_cannot_differentiate_are_left_empty(monkeypatch):
+    mean = sp.hyper([s, 1], [s + 2], R(1, 2))  # as for the Topp-Leone density, but at once
+    monkeypatch.setattr("mlecourse.symbolic.properties.expect", lambda model, power: mean)
+    assert mle.derive(own(-x / s - sp.log(s))).moments == {}
+
+
+def test_a_learners_names_stay_text_and_a_derivation_pickles():
+    family = mle.Family("a{b}_$", -x / s - sp.log(s), x, {s: (0, sp.oo)}, (0, sp.oo))
+    assert "a{b}&#95;&#36;" in mle.derive(family)._repr_markdown_()
+    steps = mle.derive("normal", EIGHT)
+    assert str(pickle.loads(pickle.dumps(steps))) == str(steps)

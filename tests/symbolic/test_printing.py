@@ -5,7 +5,8 @@ import sympy as sp
 
 from mlecourse.families import FAMILIES, get_family
 from mlecourse.symbolic.building import build_model
-from mlecourse.symbolic.notation import Notation, exponential
+from mlecourse.symbolic.notation import Notation
+from mlecourse.symbolic.terms import exponential
 
 POINT = {"x": 0.3, "low": 0.1, "high": 0.9, "trials": 5.5}
 
@@ -20,10 +21,10 @@ def test_printed_formulas_match_the_declaration(name):
     meanings = {"sum": lambda term: term, "Gamma": sp.gamma, "psi": sp.digamma, "ln": sp.log}
     censored = name in ("exponential", "weibull", "logistic", "gumbel")
     model = build_model(family, {}, censored)
-    show = Notation(family, model, weighted=False)
+    show = Notation(family, model, weighted=False, plain=True)
 
     def read(expr):
-        text = show(expr).text.replace("psi'", "trigamma").replace("^", "**")
+        text = show(expr).replace("psi'", "trigamma").replace("^", "**")
         text = text.replace("|x", "Abs(x").replace("|", ")")
         return float(sp.parse_expr(text, values | meanings))
 

@@ -67,7 +67,10 @@ def pieces(
     """The pieces from left to right. None if the `points` do not agree on them."""
     if not isinstance(log_density, sp.Piecewise):
         return None
-    where = cuts(sp.Tuple(*(case.cond for case in log_density.args)), x)
+    conditions = sp.Tuple(*(case.cond for case in log_density.args))
+    if not all(test.has(x) for test in conditions.atoms(sp.Rel)):
+        return None  # a parameter picks the case, and the points may all pick the same
+    where = cuts(conditions, x)
     found = [_pieces_at(log_density, x, support, discrete, where, point) for point in points]
     return found[0] if found and all(each == found[0] for each in found) else None
 
