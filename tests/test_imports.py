@@ -22,8 +22,6 @@ LAYERS = [
 ]
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
 MATHEMATICS = ("families", "symbolic", "estimation", "models")
-# Where a result asks display to show it.
-HANDOVERS = ("mlecourse.symbolic.derivation",)
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
     for path in sorted((ROOT / "mlecourse").rglob("*.py"))
@@ -47,7 +45,7 @@ def backward_imports(module, source):
         if top == "mlecourse":
             # The package's own names are resolved lazily, and reach as far as the exercises.
             rank = RANK.get(rest[0] if rest else "", RANK["exercises"])
-            if rank > RANK[part] and not (module in HANDOVERS and rest[:1] == ["display"]):
+            if rank > RANK[part]:
                 yield name
         elif top == "tools" or (part in MATHEMATICS and top in ("matplotlib", "pandas", "IPython")):
             yield name
