@@ -117,7 +117,20 @@ def figures(n: int) -> Iterator[Case]:
     return table(rows, f"{n:,}")
 
 
+def panels(count: int) -> Case:
+    def plain_panels() -> None:
+        figure, grid = pyplot.subplots(1, count, figsize=(9.2, 3.3))
+        for ax in grid:
+            ax.plot([1, 3, 2])
+        figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+        pyplot.close(figure)
+
+    draw = lambda: [ax.plot([1, 3, 2]) for ax in plots.panels(count)]
+    return Case(f"plots.panels, {count}", partial(ours, draw), "matplotlib", plain_panels, target=2)
+
+
 def cases() -> Iterator[Case]:
     matplotlib.use("agg")
     yield from figures(200)
+    yield panels(3)
     yield from figures(1_000_000)
