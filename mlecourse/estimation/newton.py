@@ -211,7 +211,13 @@ identity = functools.lru_cache(maxsize=8)(np.eye)
 """Shared between callers, so never written to."""
 
 
+def invert(gram: Array) -> tuple[Array, float]:
+    """The inverse of a matrix of products of rows, and their `independence`."""
+    inverse = solve(gram, identity(len(gram)))[0]
+    inflation = (gram.diagonal() * inverse.diagonal()).tolist()
+    return inverse, 1 / max(inflation) if all(each > 0.5 for each in inflation) else 0.0
+
+
 def independence(gram: Array) -> float:
     """The least share of a row's squared length that the others leave: 0 if collinear."""
-    inflation = (gram.diagonal() * solve(gram, identity(len(gram)))[0].diagonal()).tolist()
-    return 1 / max(inflation) if all(each > 0.5 for each in inflation) else 0.0
+    return invert(gram)[1]

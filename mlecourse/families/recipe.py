@@ -127,6 +127,8 @@ class Recipe:
     """Other families that this one contains, and the values that give them. None if not known."""
     pivot: Callable[..., Params] | None = None
     """(generator, size, n, **estimates) -> parameter values, spread as exact intervals are."""
+    shifts: str | None = None
+    """For regression: the parameter whose link moves the values, or their logs, up or down."""
     heavy_tailed: bool = False
     """For regression: least squares is a poor start, and there may be several peaks."""
     on_link: Form | None = None

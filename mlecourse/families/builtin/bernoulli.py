@@ -23,5 +23,6 @@ FAMILY = Family(
         distribution=lambda p: InScipy("bernoulli", p),
         estimate=lambda sample, fixed: {"p": sample.mean},
         on_link=Form(-Softplus((1 - 2 * x) * eta), {eta: Range()}),
+        shifts="p",
     ),
 )

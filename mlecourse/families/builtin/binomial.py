@@ -38,5 +38,6 @@ FAMILY = Family(
             constants=(trials,),
         ),
         moments=lambda p, trials: (trials * p, trials * p * (1 - p)),
+        shifts="p",
     ),
 )

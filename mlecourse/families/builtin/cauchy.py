@@ -53,5 +53,6 @@ FAMILY = Family(
         heavy_tailed=True,
         one_peak=lambda fixed: "scale" not in fixed,
         ties=lambda sample, fixed: heavy_tails.two_equal_groups(sample, 1.0, fixed),
+        shifts="loc",
     ),
 )

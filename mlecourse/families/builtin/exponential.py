@@ -32,5 +32,6 @@ FAMILY = Family(
             (sample.mean == 0, ONLY_ZEROS),
         ],
         estimate=lambda sample, fixed: {"rate": sample.event_share / sample.mean},
+        shifts="rate",
     ),
 )

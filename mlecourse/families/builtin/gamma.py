@@ -123,5 +123,6 @@ FAMILY = Family(
         estimate=estimate,
         starts=starts,
         special_cases={"exponential": {"shape": 1.0}},
+        shifts="rate",
     ),
 )

@@ -27,5 +27,6 @@ FAMILY = Family(
         distribution=lambda p: InScipy("geom", p),
         estimate=lambda sample, fixed: {"p": 1 / sample.mean},
         on_link=Form(-Softplus(-eta) - (x - 1) * Softplus(eta), {eta: Range()}),
+        shifts="p",
     ),
 )

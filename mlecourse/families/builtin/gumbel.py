@@ -47,5 +47,6 @@ FAMILY = Family(
         distribution=lambda loc, scale: InScipy("gumbel_r", loc, scale),
         refusals=location_scale.plain_refusals,
         starts=starts,
+        shifts="loc",
     ),
 )

@@ -43,5 +43,6 @@ FAMILY = Family(
         estimate=estimate,
         ties=lambda sample, fixed: np.less(*sample.middle) & ("loc" not in fixed),
         corners=("loc",),
+        shifts="loc",
     ),
 )

@@ -44,5 +44,6 @@ FAMILY = Family(
         refusals=location_scale.plain_refusals,
         starts=starts,
         ties=level_middle,
+        shifts="loc",
     ),
 )

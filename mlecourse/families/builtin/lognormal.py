@@ -42,5 +42,6 @@ FAMILY = Family(
         estimate=lambda sample, fixed: moments(sample, fixed) if sample.censored is None else {},
         starts=lambda sample, fixed: (None, moments(sample, fixed)),
         normal_values=np.log,
+        shifts="mu",
     ),
 )

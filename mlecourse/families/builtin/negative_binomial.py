@@ -135,5 +135,6 @@ FAMILY = Family(
             },
         ),
         special_cases={"poisson": {"size": np.inf}},
+        shifts="mean",
     ),
 )

@@ -55,5 +55,6 @@ FAMILY = Family(
         estimate=estimate,
         starts=starts,
         normal_values=np.asarray,
+        shifts="mu",
     ),
 )

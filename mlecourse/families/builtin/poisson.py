@@ -24,5 +24,6 @@ FAMILY = Family(
         estimate=lambda sample, fixed: {"rate": sample.mean},
         on_link=Form(x * eta - sp.exp(eta), {eta: Range()}),
         moments=lambda rate: (rate, rate),
+        shifts="rate",
     ),
 )

@@ -143,5 +143,6 @@ FAMILY = Family(
             ),
         ),
         special_cases={"normal": {"df": np.inf}, "cauchy": {"df": 1.0}},
+        shifts="loc",
     ),
 )

@@ -39,5 +39,6 @@ FAMILY = Family(
         estimate=lambda sample, fixed: starts(sample, fixed)[1] if "shape" in fixed else {},
         starts=starts,
         special_cases={"exponential": {"shape": 1.0}},
+        shifts="scale",
     ),
 )
