@@ -72,7 +72,7 @@ def scan(
 
 
 def _soars(profile: _Profile, best: Array, edge: float, inwards: int) -> Array:
-    """Whether the likelihood, at its best next to an edge, is still far from level there."""
+    """Whether the likelihood is still rising next to an edge, or far from level on one."""
     size = max(abs(edge), 1)
     if not (near := np.abs(best - edge) < SAME_PLACE * size).any():
         return near
@@ -80,7 +80,8 @@ def _soars(profile: _Profile, best: Array, edge: float, inwards: int) -> Array:
         np.abs(best - edge), 1e3 * ROUNDING * size * ((best == edge) | (edge != 0))
     )
     closer, further = profile(edge + inwards * np.outer(distance, [1 / 30, 1])).T
-    return np.asarray(near & (closer > further + LEVEL * profile.sample.total))
+    least_rise = np.where(best == edge, LEVEL, SAME_HEIGHT) * profile.sample.total
+    return np.asarray(near & (closer > further + least_rise))
 
 
 def _middle_of_equals(

@@ -169,3 +169,12 @@ def test_a_t_with_known_df_has_a_profile_interval():
         assert fit.loglik - stats.t.logpdf(x, 4, end, scale).sum() == pytest.approx(
             1.9207, abs=1e-4
         )
+
+
+def test_a_likelihood_that_creeps_up_towards_an_open_edge_has_no_estimate():
+    # As many had failed at the early inspections as at the late, so ever more spread fits best.
+    at = np.array([2.28, 3.5, 2.07, 2.52, 2.88, 3.91, 2.14, 2.95, 3.45, 3.66])
+    failed = np.array([1, 0, 0, 1, 0, 1, 1, 1, 0, 1]) == 1
+    seen = mle.between(np.where(failed, -np.inf, at), np.where(failed, at, np.inf))
+    with pytest.raises(mle.NoMaximumError, match="found no pareto estimate"):
+        mle.fit("pareto", seen)
