@@ -1,114 +1,148 @@
-"""Restate a regression's predictors in coordinates where doubles keep their digits.
+"""A regression's predictors, in coordinates where doubles keep their digits.
 
-Arrays here hold one predictor to a row, with the intercept's row of ones first.
+Arrays here hold one predictor to a row. The intercept's row of ones, if there is one, comes first.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from typing import Any
 
 import numpy as np
 
-from mlecourse.estimation.newton import identity, independence
-from mlecourse.families.sample import Array
+from mlecourse.estimation.newton import identity, invert, solve
+from mlecourse.families.rows import Array
+from mlecourse.models.surface import BLOCK
 
 EPSILON = float(np.finfo(float).eps)
-INDEPENDENT = 1e-4
+INDEPENDENT = 1e-3
 """Rows with this much `independence` need no special care."""
+ORDINARY = 1e10
+"""A row whose mean square is within this factor of 1 needs no other unit."""
 ROUNDED_AWAY = 1e-22
 """A row whose variance is below this share of its centre's square may be mostly rounding."""
-NO_PART = 1e-7
-"""A predictor that gives less than this share of another is not named as collinear with it."""
+FEW_ROWS = 12
 
 
-@dataclass(frozen=True, eq=False)
 class Design:
-    """z = mixing @ [1, (x - centre) / unit], where the rows of z are far from collinear."""
+    """z = mixing @ ((x - centre) / unit). Ordinary data needs none of these, and z is then x.
 
-    x: Array
-    centre: Array
-    unit: Array  # powers of two, so dividing by them is exact
-    mixing: Array
-    z: Array
-    gram: Array  # z @ z.T
+    A "point" is a vector of coefficients of z.
+    """
 
-    @classmethod
-    def standard(cls, x: Array) -> "Design":
+    def __init__(
+        self, x: Array, has_intercept: bool, centre: Any = None, unit: Any = 1.0, mixing: Any = None
+    ) -> None:
+        self.x, self.has_intercept = x, has_intercept
+        self.centre, self.unit, self.mixing = centre, unit, mixing
+        self.z = self.restate(x)
+        self.gram = products(self.z, self.z)
+        self.inverse, self.independence = invert(self.gram)
+
+    def restate(self, x: Array) -> Array:
+        """z for any values of the predictors."""
+        if self.centre is None:
+            return x
+        if self.mixing is None:
+            z = x - self.centre[:, None]
+            return np.divide(z, self.unit[:, None], out=z)
+        blocks = np.array_split(x, 1 + x.shape[1] // 1000, axis=1)  # to fit the cache
+        return np.hstack([self.combine(self.mixing, block) for block in blocks])
+
+    def standardised(self) -> "Design":
         """Centre at about the median, so that a far outlier leaves the rest their digits."""
-        some = np.sort(x[:, :: max(1, x.shape[1] // 101)])
-        centre = some[:, some.shape[1] // 2]
-        z = np.empty((len(x) + 1, x.shape[1]))
-        z[0] = 1
-        np.subtract(x, centre[:, None], out=z[1:])
-        unit = np.ldexp(0.5, np.frexp(np.maximum(z[1:].max(1), -z[1:].min(1)))[1])
-        z[1:] /= unit[:, None]
-        return cls(x, centre, unit, identity(len(z)), z, z @ z.T)
-
-    @property
-    def has_intercept(self) -> bool:
-        return len(self.z) > len(self.x)
-
-    @cached_property
-    def ones(self) -> Array:
-        """The point whose linear predictor is nearest to 1 in every row."""
-        if self.has_intercept and self.mixing[0, 0] == 1:
-            return np.asarray(self.mixing[0])
-        return np.linalg.solve(self.gram, self.z.sum(1))
-
-    def through_origin(self) -> "Design":
-        """The model whose intercept is 0. Its rows are x / unit."""
-        mixing = np.c_[self.centre / self.unit, np.eye(len(self.x))]
-        z = self.x / self.unit[:, None]
-        return Design(self.x, self.centre, self.unit, mixing, z, z @ z.T)
+        if self.centre is not None:
+            return self
+        some = np.sort(self.x[:, :: max(1, self.x.shape[1] // 101)])
+        centre = some[:, some.shape[1] // 2] * self.has_intercept
+        centre[0] = 0
+        unit = power_of_two(np.maximum(self.x.max(1) - centre, centre - self.x.min(1)))
+        return Design(self.x, self.has_intercept, centre, unit)
 
     def whitened(self, weights: Array | None = None) -> "Design":
         """The same model, with rows that are orthonormal under the weights."""
-        factor = triangle((self.z if weights is None else self.z * np.sqrt(weights)).T)
-        mixing = np.linalg.inv(factor).T @ self.mixing
-        blocks = np.array_split(self.x, 1 + self.x.shape[1] // 1000, axis=1)  # to fit the cache
-        z = np.hstack([self.combine(mixing, block) for block in blocks])
-        return Design(self.x, self.centre, self.unit, mixing, z, z @ z.T)
+        old = self.standardised()
+        factor = np.linalg.qr((old.z if weights is None else old.z * np.sqrt(weights)).T, "r")
+        mixing = np.linalg.inv(factor).T @ old.factors(identity(len(factor)))
+        return Design(old.x, old.has_intercept, old.centre, old.unit, mixing)
 
-    def restate(self, x: Array) -> Array:
-        """z for new values of the predictors."""
-        if np.array_equal(self.mixing, np.eye(len(self.z))):
-            return np.vstack([np.ones(x.shape[1]), (x - self.centre[:, None]) / self.unit[:, None]])
-        return self.combine(self.mixing, x)
+    def some_rows(self, rows: slice) -> "Design":
+        x = self.x[:, rows].copy()
+        return Design(x, self.has_intercept, self.centre, self.unit, self.mixing)
 
-    def combine(self, factors: Array, x: Array, start: Array | float = 0.0) -> Array:
-        """start + factors @ [1, (x - centre) / unit], as if in twice the precision."""
-        total, lost = two_sum(factors[:, :1] + np.zeros(x.shape[1]), start)
-        for column, values, centre, unit in zip(
-            factors.T[1:, :, None], x, self.centre, self.unit, strict=True
-        ):
-            high, low = two_sum(values / unit, -centre / unit)
+    @property
+    def is_well_conditioned(self) -> bool:
+        """Whether z is so far from collinear that neither rounding nor arithmetic matters."""
+        squares, size = self.gram.diagonal(), self.x.shape[1]
+        if not self.independence > INDEPENDENT:
+            return False
+        if self.centre is None:
+            listed = squares.tolist()
+            return bool(size / ORDINARY < min(listed) and max(listed) < size * ORDINARY)
+        return bool((squares > size * ROUNDED_AWAY * (self.centre / self.unit) ** 2).all())
+
+    def nearest(self, target: Array, weights: Array | None = None) -> Array:
+        """The point whose linear predictor is nearest to the target."""
+        if weights is None:
+            return self.inverse.dot(self.z.dot(target))
+        weighted = self.z * weights
+        return solve(products(weighted, self.z), weighted.dot(target))[0]
+
+    def level(self, value: float) -> Array:
+        """The point whose linear predictor is as near as it can be to one value in every row."""
+        if self.has_intercept:
+            return identity(len(self.z))[0] * (value / self.z[0, 0])
+        return self.nearest(np.full(self.z.shape[1], value))
+
+    def size_of(self, point: Array) -> float:
+        """About the length of the largest term in x's own linear predictor."""
+        if self.centre is None:
+            return math.hypot(*(point * np.sqrt(self.gram.diagonal())).tolist())
+        sizes = np.abs(self.factors(point)) @ (1 + np.abs(self.centre / self.unit))
+        return float(sizes * math.sqrt(self.x.shape[1]))
+
+    def factors(self, points: Array) -> Array:
+        """Points as coefficients of (x - centre) / unit."""
+        return points if self.mixing is None else points @ self.mixing
+
+    def to_coefficients(self, size: int) -> Array:
+        """The matrix that takes a point to coefficients of x / unit, and leaves what follows it."""
+        if self.centre is None:
+            return identity(size)
+        width, matrix = len(self.x), np.eye(size)
+        matrix[:width, :width] = self.factors(identity(width)).T
+        if self.has_intercept:  # it is the linear predictor at x = 0, which needs all the digits
+            matrix[0, :width] = self.restate(identity(width)[:, :1])[:, 0]
+        return matrix
+
+    def combine(self, factors: Array, x: Array, start: Any = 0.0) -> Array:
+        """start + factors @ ((x - centre) / unit), as if in twice the precision."""
+        total, lost = start, 0.0
+        for column, values, centre, unit in zip(factors.T[..., None], x, self.centre, self.unit):
+            high, low = _two_sum(values / unit, -centre / unit)
             product, rest = _two_product(column, high)
-            total, carry = two_sum(total, product)
+            total, carry = _two_sum(total, product)
             lost += carry + rest + column * low
         return np.asarray(total + lost)
 
-    @cached_property
-    def to_coefficients(self) -> Array:
-        """The matrix that takes coefficients of z to those of [1, x / unit]."""
-        matrix = self.mixing.T.copy()
-        if self.mixing is identity(len(self.z)):
-            matrix[0, 1:] = -self.centre / self.unit
-        else:  # the intercept is the predictor at x = 0, a small difference of large terms
-            matrix[0] = self.combine(self.mixing, np.zeros((len(self.x), 1)))[:, 0]
-        return matrix
-
     def rounding(self) -> Array:
-        """The most by which storing x as doubles can have moved each entry of [1, x / unit]."""
+        """The most by which storing x as doubles can have moved each entry of x / unit."""
         whole = ((self.x == np.rint(self.x)) & (np.abs(self.x) < 2.0**53)).all(1)
-        size = np.where(whole[:, None], 0.0, np.abs(self.x / self.unit[:, None]))
-        return np.vstack([np.zeros(self.x.shape[1]), EPSILON / 2 * size])
+        return np.where(whole[:, None], 0.0, EPSILON / 2 * np.abs(self.x / self.unit[:, None]))
 
 
-def triangle(columns: Array) -> Array:
-    """The R of a QR factorisation."""
-    return np.asarray(np.linalg.qr(columns, "r"))
+def products(first: Array, second: Array) -> Array:
+    """first @ second.T. For a few long rows, BLAS is twice as quick with one row at a time."""
+    if len(first) > FEW_ROWS or first.size < BLOCK // 2:
+        return first.dot(second.T) if first.flags.c_contiguous else first @ second.T
+    blocks = (np.s_[:, left : left + BLOCK] for left in range(0, first.shape[1], BLOCK))
+    return np.asarray(sum(first[block] @ second[block][..., None] for block in blocks))[..., 0]
 
 
-def two_sum(a: Array, b: Array | float) -> tuple[Array, Array]:
+def power_of_two(size: Any) -> Any:
+    """A unit of about this size, by which division is exact."""
+    return np.ldexp(0.5, np.frexp(size)[1])
+
+
+def _two_sum(a: Array, b: Array) -> tuple[Array, Array]:
     """a + b, and exactly what rounding took from it (Knuth)."""
     total = a + b
     part = total - a
@@ -120,39 +154,3 @@ def _two_product(a: Array, b: Array) -> tuple[Array, Array]:
     a_high, b_high = (v * 134217729.0 - (v * 134217729.0 - v) for v in (a, b))
     a_low, b_low, product = a - a_high, b - b_high, a * b
     return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
-
-
-def is_well_conditioned(design: Design) -> bool:
-    """Whether the rows are so far from collinear that neither rounding nor arithmetic matters."""
-    pairs = zip(design.gram.diagonal().tolist()[1:], (design.centre / design.unit).tolist())
-    noise = design.z.shape[1] * ROUNDED_AWAY
-    return independence(design.gram) > INDEPENDENT and all(
-        sum_ > noise * at * at for sum_, at in pairs
-    )
-
-
-def dependencies(design: Design) -> dict[int, list[int]]:
-    """Each predictor that earlier ones give to within rounding, and which of them it takes.
-
-    The remainder is measured against what rounding could have left, not against a fixed condition
-    number. So x1 + x2 typed to two decimals at an offset of 1e9 is collinear, while the powers of
-    a tenth-degree polynomial are not.
-    """
-    lengths = np.sqrt(design.gram.diagonal())
-    noise = 16 * np.linalg.norm(design.rounding(), axis=1) + 16 * EPSILON * lengths
-    whole = triangle(design.z.T)
-    kept = [0]
-    found: dict[int, list[int]] = {}
-    for row in range(1, len(lengths)):
-        size = len(kept)
-        # While no row has been dropped, the triangle of the whole serves for each leading part.
-        part = triangle(whole[:, [*kept, row]]) if found else whole
-        factors = np.linalg.solve(part[:size, :size], part[:size, size])
-        remainder = abs(part[size, size]) if size < len(part) else 0.0
-        allowed = noise[row] + np.abs(factors) @ noise[kept]
-        if remainder > allowed:
-            kept.append(row)
-        else:
-            needed = np.abs(factors) * lengths[kept] > max(allowed, NO_PART * lengths[row])
-            found[row - 1] = [k - 1 for k, used in zip(kept, needed, strict=True) if used and k]
-    return found

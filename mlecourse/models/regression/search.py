@@ -1,21 +1,23 @@
-"""Maximise a regression's likelihood by Newton's method."""
+"""Find a regression's maximum, or say why there is none."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mlecourse.estimation.newton import climb, independence, solve
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.estimation.likelihood import no_estimate
+from mlecourse.estimation.newton import FINAL_GAIN, climb, invert
+from mlecourse.families import get_family
+from mlecourse.families.rows import Array
+from mlecourse.language import _
 from mlecourse.models.regression.design import Design
-from mlecourse.models.regression.objective import Response
-from mlecourse.models.regression.solution import Solution
-from mlecourse.models.search import AT_LIMIT, maximise, starts
+from mlecourse.models.regression.refusals import collinearity, separation
+from mlecourse.models.regression.starts import first_guesses, least_absolute, least_squares
+from mlecourse.models.regression.surface import Objective, Response, Solution
+from mlecourse.models.search import AT_LIMIT
+from mlecourse.models.simplex import simplex_search
 
-MANY_ROWS = 1000
-"""With more rows than this for each coefficient, the climb starts on every THINNING-th row."""
-THINNING = 13
+MANY_ROWS, THINNING = 2000, 13
+"""With so many rows for each coefficient, a climb starts on every THINNING-th row."""
 ROUGH_GAIN = 1e-3
 LEAST_INDEPENDENCE = 1e-7
 """Below this, rounding may have spoilt the information matrix."""
@@ -26,122 +28,142 @@ FAR_MOVE = 5.0
 """After a constant's log has moved this far, the data is standardised again."""
 
 
-def project(design: Design, target: Any, weights: Array | None = None) -> Array:
-    """The point whose linear predictor is nearest to the target."""
-    if weights is None:
-        return solve(design.gram, design.z @ target)[0]
-    weighted = design.z * weights
-    return solve(weighted @ design.z.T, weighted @ target)[0]
+def solve(label: str, response: Response, design: Design, names: Sequence[str]) -> Solution:
+    """The maximum, a refusal if a reason is known, or else where a search ended."""
+    if not design.is_well_conditioned:
+        design = design.standardised()
+        if not design.is_well_conditioned:
+            if reason := collinearity(design, names):
+                no_estimate(label, reason)
+            design = design.whitened()
+    recipe, sample = response.family.recipe, response.sample
+    has_formula = sample.complete and response.on == recipe.shifts
+    has_formula = has_formula and not any(map(np.ndim, response.given.values()))
+    if recipe.normal_values and has_formula:
+        best = least_squares(response, design, recipe.normal_values(sample.x))
+        if not best.found:
+            reason = _(
+                "the predictors fit y perfectly, so the likelihood grows without bound as sigma "
+                "shrinks to 0. Check that y is not constant, and was not computed from them."
+            )
+            no_estimate(label, reason)
+        return best
+    if recipe.corners:
+        search = least_absolute if has_formula else _without_derivatives
+        return search(response, design.standardised())
+
+    ends: list[Solution] = []
+    for start in _starts(response, design):
+        end = _climb(start)
+        if not (end.found or ends) and (reason := separation(response, design, names)):
+            no_estimate(label, reason)
+        ends.append(end)
+        if (end.found or _is_at_limit(end)) and not recipe.heavy_tailed:
+            break
+    best = _best(ends)
+    for _attempt in range(6):
+        if best.found or _is_at_limit(best) or _height(best) == -np.inf:
+            break
+        best = _climb(_reweighted(best))
+    if (limit := recipe.limit) and any(map(_is_at_limit, [best, *ends])):
+        family, on = get_family(limit.family), limit.renamed[response.on]
+        simpler = Response(family, on, sample, limit.params(response.given), response.offset)
+        edge = solve(label, simpler, design, names)
+        return _best([edge, best]) if edge.found else best
+    return best
 
 
-def first_guesses(
-    response: Response, design: Design, offset: Any, moves_y: bool
-) -> Iterator[Solution]:
-    """If eta shifts y or its log, a line through those. Then no slopes at all."""
-    family, y = response.family, response.sample.x
-    span = family.ranges[response.on]
-    fixed = {name: values.mean() for name, values in response.given.items()}
-
-    def guess(point: Array, rest: Array) -> Solution:
-        """The intercept and the constants that suit what the slopes leave of y."""
-        typical = response.sample if rest is y else Sample(rest, response.sample.weights)
-        found = family.recipe.estimate(typical, fixed) if typical.complete else {}
-        if len(found) < len(family.names) - len(fixed):
-            found |= starts(family, replace(response.sample, x=rest), fixed)[1]
-        return placed(point, found)
-
-    def placed(point: Array, found: Params) -> Solution:
-        values = {}
-        for name, own in family.ranges.items():
-            value = float(np.ravel(found.get(name, np.nan))[0])
-            values[name] = value if own.low < value < own.high else own.middle
-        point = point + span.link(values.pop(response.on)) * design.ones
-        constants = {name: value for name, value in values.items() if name not in fixed}
-        return Solution(response, design, offset, point, constants)
-
-    if moves_y and span.high == np.inf:
-        is_log = family.widest_support.low >= 0
-        sign = -1 if response.on == "rate" and not family.discrete else 1
-        half = 0.5 if family.discrete else y.mean() * 1e-9 * (y == 0)
-        target = sign * (np.log(y + half) if is_log else y) - offset
-        points = [project(design, target)]
-        for _round in range(10 if family.recipe.heavy_tailed else 0):  # least absolute errors
-            errors = np.abs(target - points[-1] @ design.z)
-            points[1:] = [project(design, target, 1 / np.maximum(errors, np.median(errors) / 10))]
-        for point in reversed(points):
-            eta = sign * (offset + point @ design.z)
-            yield guess(point, y / np.exp(eta) if is_log else y - eta)
-    level = -(offset.mean() if np.ndim(offset) else offset) * design.ones
-    yield guess(level, y)
-    if family.recipe.heavy_tailed and not response.sample.complete:
-        # A line through bounds says little, so also climb from the best fit with no predictors.
-        yield placed(level, maximise(family, response.sample, fixed).params)
+def _height(solution: Solution) -> float:
+    found = Objective(solution).loglik()
+    return found if np.isfinite(found) else -np.inf
 
 
-def ascend(start: Solution, steps: int = 200) -> Solution:
+def _best(ends: list[Solution]) -> Solution:
+    ends = [end for end in ends if end.found] or ends
+    return ends[0] if len(ends) == 1 else max(ends, key=_height)
+
+
+def _starts(response: Response, design: Design) -> Iterator[Solution]:
+    """The first guesses. With many rows, they are made and improved on a few."""
+    width, size = design.z.shape
+    some = np.s_[::THINNING]
+    if size > MANY_ROWS * width and (thin := design.some_rows(some)).is_well_conditioned:
+        for guess in first_guesses(response.some_rows(some), thin):
+            rough = _climb(guess, 12, ROUGH_GAIN)
+            start = rough if rough.found else guess
+            yield Solution(response, design, start.point, start.constants)
+        if response.family.recipe.heavy_tailed:  # every start is climbed, so those are enough
+            return
+    yield from first_guesses(response, design)
+
+
+def _climb(start: Solution, steps: int = 60, final_gain: float = FINAL_GAIN) -> Solution:
     """Where Newton's method ends. It is `found` if that is certainly a maximum."""
-    response, design = start.response, start.design
-    if design.z.shape[1] > MANY_ROWS * len(design.z) * 2:
-        some = np.s_[::THINNING]
-        offset = start.offset[some] if np.ndim(start.offset) else start.offset
-        thin = replace(design, z=design.z[:, some].copy())
-        rough = _climb(
-            replace(start, response=response.some_rows(some), design=thin, offset=offset), 12, True
-        )
-        if rough.found:
-            start = replace(start, point=rough.point, constants=rough.constants)
-    return _climb(start, steps, False)
-
-
-def _climb(start: Solution, steps: int, rough: bool) -> Solution:
-    objective, family, width = start.objective(), start.response.family, len(start.point)
-    give_up = None
-    if (limit := family.recipe.limit) and limit.name in start.constants:
+    objective, width, give_up = Objective(start), len(start.point), None
+    if (limit := start.response.family.recipe.limit) and limit.name in start.constants:
         place = width + [*start.constants].index(limit.name)
         furthest = np.log(1.01 * past_limit(start) / start.constants[limit.name])
-        give_up = lambda point: point[place] > furthest
-    settings = {"final_gain": ROUGH_GAIN} if rough else {}
-    zero = np.zeros(objective.size)
-    end = climb(objective, zero, objective.longest_step, steps, give_up, **settings)
-    step, hessian, found = end.point, end.hessian, bool(end.converged)
-    if found and not rough:
-        last_move = np.abs((step - objective.last_step)[:width] @ start.design.z).max()
-        found = last_move < SHORT_MOVE and independence(-hessian) > LEAST_INDEPENDENCE
-        found = found and all(abs(move) < FAR_MOVE for move in step[width:].tolist())
-        if found and last_move > NO_MOVE:
-            hessian = objective(end.point)[2]
-    on_eta, *units = objective.units
-    constants = {
-        name: float(family.ranges[name].move(value, unit * move))
-        for (name, value), unit, move in zip(start.constants.items(), units, step[width:])
-    }
-    point, information = start.point + on_eta * step[:width], -objective.total * hessian
-    return Solution(
-        start.response,
-        start.design,
-        start.offset,
-        point,
-        constants,
-        found,
-        information,
-        (on_eta, *units),
+        give_up = lambda step: step[place] > furthest
+    longest = objective.longest_step
+    step, _value, hessian, found = climb(
+        objective, np.zeros(len(longest)), longest, steps, give_up, final_gain
     )
+    inverse = None
+    if found and final_gain == FINAL_GAIN:
+        last_move = np.abs((step - objective.last_step)[:width].dot(start.design.z)).max()
+        if NO_MOVE < last_move < SHORT_MOVE:
+            hessian = objective(step)[2]
+        inverse, independence = invert(hessian * -objective.total)
+        found = last_move < SHORT_MOVE and independence > LEAST_INDEPENDENCE
+        found = found and all(abs(move) < FAR_MOVE for move in step[width:].tolist())
+    point, constants = objective.moved(step)
+    return Solution(start.response, start.design, point, constants, found, inverse, objective.sizes)
 
 
 def past_limit(solution: Solution) -> float:
     """The value beyond which a family is as good as its limit."""
     limit = solution.response.family.recipe.limit
     assert limit is not None
-    params = solution.response.params(solution.eta, solution.constants)
-    return float(AT_LIMIT * np.median(limit.unit(params)))
+    units = np.sort(np.ravel(limit.unit(solution.params)))
+    return float(AT_LIMIT * units[len(units) // 2])
 
 
-def reweighted(solution: Solution) -> Solution:
+def _is_at_limit(solution: Solution) -> bool:
+    limit = solution.response.family.recipe.limit
+    if not limit or limit.name not in solution.constants or solution.found:
+        return False
+    return bool(solution.constants[limit.name] > past_limit(solution) / 2)
+
+
+def _reweighted(solution: Solution) -> Solution:
     """The same place, in coordinates that suit rows which count for far more than others."""
-    objective = solution.objective()
-    curvatures = np.abs(objective.by_row(np.zeros(objective.size))[1])
+    objective = Objective(solution)
+    curvatures = np.abs(objective.by_row(np.zeros(len(objective.longest_step)))[1])
     weights = np.maximum(np.nan_to_num(curvatures, posinf=0), 1e-100)
-    weights *= len(weights) / weights.sum()
+    weights /= weights.mean()
     design = solution.design.whitened(weights)
-    point = project(design, solution.point @ solution.design.z, weights)
-    return replace(solution, design=design, point=point)
+    point = design.nearest(solution.point @ solution.design.z, weights)
+    return Solution(solution.response, design, point, solution.constants)
+
+
+def _without_derivatives(response: Response, design: Design) -> Solution:
+    """For a likelihood with corners."""
+
+    def search_from(start: Solution) -> Solution:
+        objective = Objective(start)
+        size = len(objective.longest_step)
+
+        def value(step: Array) -> float:
+            return float(objective.total * objective(step)[0])
+
+        step, found = simplex_search(value, np.zeros(size), np.full(size, 0.3))
+        return Solution(response, design, *objective.moved(step), found)
+
+    guesses = [*first_guesses(response, design)]
+    if response.sample.window is None:
+        return search_from(guesses[0])
+    # Truncation brings several peaks. A smooth family of the same shape passes the small ones.
+    if response.family.recipe.shifts == "loc":
+        smooth = guesses[0]._replace(response=response._replace(family=get_family("logistic")))
+        guesses.append(_climb(smooth, 200)._replace(response=response))
+    return _best([*map(search_from, guesses)])
