@@ -110,6 +110,8 @@ def solve(
             if not solved.value.has(*slopes):
                 return [replace(solved, is_reduced=bool(gone)), *solve(model, rest, gone)]
             partial.append((solved, rest))
+    # A quadratic's root is the harder formula to put in.
+    partial.sort(key=lambda pair: bool(pair[0].peak and pair[0].peak.is_quadratic))
     if not partial:
         return []
     first, rest = partial[0]

@@ -282,3 +282,10 @@ def test_a_learners_names_stay_text_and_a_derivation_pickles():
     assert "a{b}&#95;&#36;" in mle.derive(family)._repr_markdown_()
     steps = mle.derive("normal", EIGHT)
     assert str(pickle.loads(pickle.dumps(steps))) == str(steps)
+
+
+def test_the_simpler_formula_is_the_one_put_in():
+    x, t, a = sp.symbols("x theta a", real=True)
+    log_density = -((x - t) ** 2) / (2 * a * t**2) - sp.log(2 * sp.pi * a * t**2) / 2
+    family = mle.Family("tied", log_density, x, {t: (0, sp.oo), a: (0, sp.oo)}, (-sp.oo, sp.oo))
+    assert mle.derive(family, [1, 2, 6]).solution == {"theta": 3, "a": R(14, 27)}
