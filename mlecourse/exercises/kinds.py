@@ -1,10 +1,11 @@
 """The five kinds of exercise. Each turns a seed into a question and its key."""
 
+import contextlib
 import functools
 import hashlib
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,10 +17,12 @@ from mlecourse.exercises.question import Given, Question, fresh, plain
 from mlecourse.exercises.reduction import flatten
 from mlecourse.language import _
 
+Route = Callable[..., Any]
 MOST_DRAWS = 200
 PROBES = 6
 # Rounding moves a value by up to half a unit of its last place; the rest is for a solver's error.
 ROUNDING = 0.6
+EXACT = 1e-6  # the room around a whole number, for floating point
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,8 @@ class Exercise:
     `computer` says whether it needs one, where that cannot be seen from the exercise itself.
 
     Numbers at which one of `mistakes` could pass for another answer are drawn again, so a change
-    there changes what students draw. `more_mistakes` never do: they are left out at such numbers.
+    there changes what students draw. `more_mistakes` never do: they are left out at such numbers,
+    and at any for which their arithmetic fails.
     """
 
     kind: ClassVar[str]
@@ -94,10 +98,27 @@ def _last_place(values: Any, digits: int) -> Any:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Number(Exercise):
+class _Computed(Exercise):
+    """The answer and each mistake are functions, whose first argument is the given numbers."""
+
+    answer: Route
+    mistakes: Mapping[str, Route] = field(default_factory=dict)
+    more_mistakes: Mapping[str, Route] = field(default_factory=dict)
+
+    def _key(self, right: Target, target: Callable[[Route], Target], paired: bool = False) -> Key:
+        mistakes, more = [(text, target(route)) for text, route in self.mistakes.items()], []
+        for text, route in self.more_mistakes.items():
+            with contextlib.suppress(ArithmeticError, ValueError):
+                more.append((text, target(route)))
+        return Key(right, mistakes, paired=paired, more_mistakes=more)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Number(_Computed):
     """The answer is a number, or one number for each of `parts`.
 
     It is wanted to `digits` significant digits, or to `decimals` places if that is given.
+    A count is `whole`, and must be exact.
     `noise`, a number or a function of the given numbers, is the margin for a simulation.
     Work that carries the first part rounded is right too. Where `answer` does not compute the
     later parts from the first by plain arithmetic, `from_first(given, first)` says how to.
@@ -110,37 +131,36 @@ class Number(Exercise):
     """
 
     kind = "number"
-    answer: Callable[[Given], Any]
-    mistakes: Mapping[str, Callable[[Given], Any]] = field(default_factory=dict)
-    more_mistakes: Mapping[str, Callable[[Given], Any]] = field(default_factory=dict)
     parts: Sequence[str] = ()
     digits: int = 3
     decimals: int | None = None
+    whole: bool = False
     noise: float | Callable[[Given], Any] | None = None
     from_first: Callable[[Given, float], Any] | None = None
 
     def _pose(self, numbers: dict[str, Any], rng: RandomState) -> tuple[dict[str, Any], Key]:
         noise = self.noise(Given(numbers)) if callable(self.noise) else self.noise
 
-        def target(route: Callable[[Given], Any]) -> Target:
+        def target(route: Route) -> Target:
             return self._around(route(Given(numbers)), 0 if noise is None else noise)
 
         right = target(self.answer)
         if self.from_first and not self._reworked(numbers, right, right.values[0]).overlaps(right):
             text = _("in exercise {id}, from_first does not lead from the first part to the rest.")
             raise ValueError(text.format(id=self.id))
-        mistakes, more = (
-            [(text, target(route)) for text, route in routes.items()]
-            for routes in (self.mistakes, self.more_mistakes)
-        )
-        carry = functools.partial(self._carried, numbers, right, [*mistakes, *more])
+        if self.whole and not right.hits(right.values.round()).all():
+            text = _("exercise {id} asks for whole numbers, but its answer is {values}.")
+            raise ValueError(text.format(id=self.id, values=right.values.tolist()))
+        key = self._key(right, target)
+        carry = functools.partial(self._carried, numbers, right, key.mistakes + key.more_mistakes)
         return {
             "parts": list(self.parts),
             "sizes": [len(right.values)],
             "digits": self.digits,
-            "decimals": self.decimals,
+            "decimals": 0 if self.whole else self.decimals,
+            "whole": self.whole,
             "simulated": noise is not None,
-        }, Key(right, mistakes, more_mistakes=more, carry=carry)
+        }, replace(key, carry=carry)
 
     def _units(self, values: Any) -> Any:
         """The size of one unit in the last place that is asked for, of each value."""
@@ -153,7 +173,8 @@ class Number(Exercise):
         if len(values) != (len(self.parts) or 1):
             text = _("exercise {id} gives {count} numbers: name each of them in parts.")
             raise ValueError(text.format(id=self.id, count=len(values)))
-        return Target(values, ROUNDING * self._units(values) + np.asarray(noise))
+        room = np.full(len(values), EXACT) if self.whole else ROUNDING * self._units(values)
+        return Target(values, room + np.asarray(noise))
 
     def _reworked(self, numbers: dict[str, Any], right: Target, first: float) -> Target:
         """The right first part, with the later ones as they come out from this value of it."""
@@ -182,18 +203,15 @@ class Number(Exercise):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Probed(Exercise):
+class _Probed(_Computed):
     """An answer known by its values: `answer` and each mistake take `(given, *arguments)`."""
 
-    answer: Callable[..., Any]
-    mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    more_mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     digits: int = 5
 
     def _probe(
         self, numbers: dict[str, Any], probes: list[list[Any]], paired: bool = False
     ) -> tuple[dict[str, Any], Key]:
-        def results(route: Callable[..., Any]) -> list[list[float]]:
+        def results(route: Route) -> list[list[float]]:
             given = Given(numbers)
             return [flatten(route(given, *map(fresh, probe))) for probe in probes]
 
@@ -201,12 +219,8 @@ class _Probed(Exercise):
             return probed_target(list(itertools.chain(*found)), self.digits, paired)
 
         right = results(self.answer)
-        mistakes, more = (
-            [(text, target(results(route))) for text, route in routes.items()]
-            for routes in (self.mistakes, self.more_mistakes)
-        )
         details = {"probes": probes, "sizes": list(map(len, right)), "digits": self.digits}
-        return details, Key(target(right), mistakes, paired=paired, more_mistakes=more)
+        return details, self._key(target(right), lambda route: target(results(route)), paired)
 
 
 def probed_target(found: Any, digits: int, paired: bool) -> Target:

@@ -20,10 +20,12 @@ COLOURS = {"right": "#009e73", "wrong": "#d55e00", "invalid": "#d55e00"}
 # The slips that any exercise invites: the factor by which each multiplies an answer, and its name.
 SLIPS = [
     (-1, N_("Check the sign.")),
-    (2, N_("That is twice the answer: look for a factor of 2.")),
-    (1 / 2, N_("That is half the answer: look for a factor of 2.")),
     (100, N_("That is 100 times the answer. Give a fraction, not a percentage.")),
     (1 / 100, N_("That is a hundredth of the answer. Check the units, and any percentage.")),
+]
+TWO_SLIPS = [
+    (2, N_("That is twice the answer: look for a factor of 2.")),
+    (1 / 2, N_("That is half the answer: look for a factor of 2.")),
 ]
 ROOT_SLIPS = [
     (math.sqrt(2), N_("Look for a factor of 2 under a square root.")),
@@ -198,15 +200,20 @@ def _slips(question: Question, right: Target) -> Iterator[Rule]:
     if question.kind == "number" and parts:
         backwards = Target(right.values[::-1], right.tolerance[::-1])
         yield Rule("wrong", _not_right(_("Check the order of the numbers.")), backwards)
-    # A lone number would too often pass for a root's slip by chance, as 1 does for 0.714.
-    for factor, message in SLIPS if question.kind == "number" else SLIPS + ROOT_SLIPS:
+    # By chance, 3 is often half of a count, and 1 passes for 0.714 with a root's slip.
+    is_formula = question.kind != "number"
+    rough = (right.values == right.values.round()) | (right.tolerance > CLOSE * _sizes(right))
+    for factor, message in SLIPS + TWO_SLIPS + (ROOT_SLIPS if is_formula else []):
+        telling = ~rough | is_formula | ((factor, message) in SLIPS)
         slipped = Target(factor * right.values, abs(factor) * margin)
         for name, part in parts:
             values = np.where(part, slipped.values, right.values)
             tolerance = np.where(part, slipped.tolerance, right.tolerance)
             where = _("Partly right. Look again at: {parts}.").format(parts=name)
-            yield Rule("wrong", sentences(where, _(message)), Target(values, tolerance))
-        yield Rule("wrong", _not_right(_(message)), slipped)
+            if telling[part].any():
+                yield Rule("wrong", sentences(where, _(message)), Target(values, tolerance))
+        if telling.any():
+            yield Rule("wrong", _not_right(_(message)), slipped)
 
 
 def _too_few_digits(question: Question, right: Target) -> Iterator[Rule]:

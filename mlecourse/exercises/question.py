@@ -94,6 +94,7 @@ class Question:
     """How many numbers the answer gives at each probe."""
     digits: int = 3
     decimals: int | None = None
+    whole: bool = False
     simulated: bool = False
     steps: list[str] = field(default_factory=list)
     """What each formula of a problem is."""
@@ -147,7 +148,9 @@ class Question:
         return sentences(order, self.precision())
 
     def precision(self) -> str:
-        if self.decimals == 0:
+        if self.whole:
+            wanted = _("Answer exactly, in whole numbers.")
+        elif self.decimals == 0:
             wanted = _("Give the nearest whole number.")
         elif self.decimals is not None:
             wanted = _("Decimal places wanted: at least {count}.").format(count=self.decimals)

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mlecourse.exercises.question import LETTERS, Question, describe, fresh
+from mlecourse.exercises.question import LETTERS, Question, describe, fresh, sentences
 from mlecourse.language import _
 
 MOST_NUMBERS = 5_000
@@ -113,7 +113,10 @@ def flatten(value: Any) -> list[float]:
 def _require_size(found: int, wanted: int) -> None:
     if found != wanted:
         text = _("Values wanted: {wanted}. Values in this answer: {found}.")
-        raise _Unusable(text.format(wanted=wanted, found=found))
+        terms = (
+            _("If they are the observations' terms, add them up.") if wanted == 1 < found else ""
+        )
+        raise _Unusable(sentences(text.format(wanted=wanted, found=found), terms))
 
 
 def _number(question: Question, answer: Any) -> Answer:

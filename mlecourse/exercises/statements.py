@@ -87,6 +87,10 @@ def wanted(question: Question) -> str:
     return _("Choose one.") if question.kind == "choice" else ""
 
 
+def right_label(question: Question) -> str:
+    return _("A good answer") if question.kind == "words" else _("Right answer")
+
+
 def _read(cells: list[Cell], has_title: bool) -> tuple[str, str, str]:
     """The title, the statement and the explanation that these cells hold."""
     blocks, explanation = [], ""

@@ -173,3 +173,35 @@ def test_the_instruction_is_punctuated_as_its_language_is():
     assert "first; second. Significant" in question.instruction()
     mle.set_language("zh")
     assert "first；second。至少" in question.instruction()
+
+
+def said(exercise, answer):
+    question, key = exercise.pose("")
+    return judge(question, key, reduce(question, answer)).message
+
+
+def test_a_count_must_be_exact():
+    count = Number("own.1", answer=lambda g: 1200, whole=True)
+    assert count.pose("")[0].instruction() == "Answer exactly, in whole numbers."
+    assert said(count, 1200.0000000001).startswith("Right")
+    assert [said(count, wrong) for wrong in (1201, 1200.04)] == ["Not right."] * 2
+    with pytest.raises(ValueError, match=r"own.1 asks for whole numbers.*2\.5"):
+        Number("own.1", answer=lambda g: 2.5, whole=True).pose("")
+
+
+@pytest.mark.parametrize(("right", "named"), [(6, False), (0.03, False), (10.47, True)])
+def test_a_factor_of_2_is_named_only_where_it_is_no_coincidence(right, named):
+    exercise = Number("own.1", answer=lambda g: right, decimals=2)
+    assert ("factor of 2" in said(exercise, 2 * right)) == named
+
+
+def test_a_further_mistake_that_cannot_be_worked_out_is_left_out():
+    more = {"No.": lambda g: 1 / 0, "Nor.": lambda g: math.log(0), "Seven.": lambda g: 7}
+    assert said(Number("own.1", answer=lambda g: 3, more_mistakes=more), 7) == "Not right. Seven."
+    with pytest.raises(AttributeError):
+        Number("own.1", answer=lambda g: 3, more_mistakes={"No.": lambda g: g.typo}).pose("")
+
+
+def test_terms_that_are_not_summed_are_told_so():
+    total = Function("own.1", calls=lambda g, rng: [([1, 2],)], answer=lambda g, x: x.sum())
+    assert "add them up" in said(total, lambda x: x)

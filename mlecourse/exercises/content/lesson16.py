@@ -115,7 +115,7 @@ TASKS = [
     Number(
         "16.c",
         answer=lambda g: 6,
-        decimals=1,
+        whole=True,
         mistakes={
             N_("That is the cells minus one. Subtract the estimated parameters too."): lambda g: 11,
             N_(
@@ -147,6 +147,7 @@ EXERCISES = [
         draw=lambda rng: {"versions": rng.randint(4, 13)},
         parts=[N_("the number of cells"), _DEGREES],
         answer=lambda g: special.binom([g.versions + 1, g.versions], 2),
+        whole=True,
         mistakes={
             N_(
                 "The shares of the versions were estimated, and each free one costs a "

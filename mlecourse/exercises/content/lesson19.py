@@ -107,7 +107,7 @@ TASKS = [
     Number(
         "19.c",
         answer=lambda g: 91,
-        decimals=0,
+        whole=True,
         mistakes={
             N_("That counts each covariance twice. The matrix is symmetric."): lambda g: 169,
             N_("Those are the covariances. Count the variances too."): lambda g: 78,
