@@ -7,5 +7,5 @@
     workbook, edits       what the instructor typed
     record                keeps those three, in marks.json
     scoring, matching     mark each attempt, and apply the rules, to give the results
-    tables, feedback, summary, handback    write the results out
+    tables, feedback, summary, handback    write the results out; pages fills in templates/
 """

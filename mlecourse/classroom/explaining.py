@@ -49,7 +49,3 @@ class Explainer:
             code = [NOT_THE_SOLUTION.sub("", c.source).strip() for c in self.cells if is_answer(c)]
             blocks += [f"```python\n{source}\n```" for source in code]
         return yours, "\n\n".join(blocks)
-
-
-def right_label(question: Question) -> str:
-    return _("A good answer") if question.kind == "words" else _("Right answer")

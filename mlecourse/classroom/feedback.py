@@ -5,23 +5,11 @@ import re
 from dataclasses import dataclass
 
 from mlecourse.classroom.assignment import Assignment, Item
-from mlecourse.classroom.explaining import right_label
-from mlecourse.classroom.pages import Html, facts, fraction, heading, page, tag
+from mlecourse.classroom.pages import fraction, page
 from mlecourse.classroom.results import TOTAL, Result, meaning
-from mlecourse.classroom.typesetting import typeset
-from mlecourse.exercises.question import digest, sentences
-from mlecourse.exercises.records import id_key
-from mlecourse.exercises.statements import literal
+from mlecourse.exercises.question import sentences
+from mlecourse.exercises.statements import literal, right_label
 from mlecourse.language import _
-
-
-def file_stem(student: str) -> str:
-    """A name for the student's file that no other id shares and that cannot leave its folder."""
-    key = id_key(student)
-    reserved = re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", key)  # devices, on Windows
-    if re.fullmatch(r"\w[\w-]{0,39}", key) and not reserved:
-        return key
-    return re.sub(r"\W", "_", key)[:40] + "~" + digest(key)
 
 
 @dataclass(frozen=True)
@@ -67,15 +55,8 @@ class Feedback:
             [_section(assignment, item, result) for item in assignment.items],
         )
 
-    def page(self) -> str:
-        return page(
-            self.title,
-            self.student,
-            tag("p", self.score, class_="score"),
-            *(tag("p", notice, class_="notice") for notice in self.notices),
-            facts(self.overall),
-            *map(_as_html, self.sections),
-        )
+    def page(self) -> bytes:
+        return page("feedback.html", **vars(self))
 
     def notebook(self) -> str:
         opening = [f"# {literal(self.title)}", literal(self.student), f"**{self.score}**"]
@@ -113,21 +94,6 @@ def _section(assignment: Assignment, item: Item, result: Result) -> _Section:
         right=right,
         explanation=statement.explanation,
     )
-
-
-def _as_html(section: _Section) -> Html:
-    answers = {
-        _("Your answer"): section.yours,
-        section.right_label: typeset(section.right),
-        _("Comment"): section.comment,
-    }
-    parts = [heading(section.title, section.points), typeset(section.question)]
-    parts += [tag("p", section.verdict, class_="verdict"), facts(answers)]
-    if section.explanation:
-        state = {} if section.look == "right" else {"open": ""}
-        summary = tag("summary", _("Worked explanation"))
-        parts.append(tag("details", summary, typeset(section.explanation), **state))
-    return tag("section", *parts, class_=section.look)
 
 
 def _as_markdown(section: _Section) -> str:

@@ -9,15 +9,16 @@ from typing import Any
 from mlecourse.classroom import format1, sheets, workbook
 from mlecourse.classroom.assignment import Assignment
 from mlecourse.classroom.edits import take_edits
-from mlecourse.classroom.feedback import Feedback, file_stem
+from mlecourse.classroom.feedback import Feedback
 from mlecourse.classroom.files import back_up, replace_file, require_closed, stored
 from mlecourse.classroom.handback import handback
 from mlecourse.classroom.matching import class_results
+from mlecourse.classroom.pages import file_stem, page
 from mlecourse.classroom.record import FILE, FORMAT, Record
 from mlecourse.classroom.results import STATUSES, Result, meaning, status_name
 from mlecourse.classroom.rosterfile import RosterFile
 from mlecourse.classroom.submission import Attempt, read_attempt
-from mlecourse.classroom.summary import headcount, summary_page, words_page
+from mlecourse.classroom.summary import headcount, summary_page
 from mlecourse.classroom.tables import OWN, Row, columns, label, tables
 from mlecourse.classroom.uploads import progress, read_uploads
 from mlecourse.exercises.question import digest
@@ -105,10 +106,12 @@ def _pages(
     feedback = {r.student: Feedback.of(assignment, r) for r in progress(students, _("Writing"))}
     files, lines = handback(assignment, record.roster, results, feedback)
     for student, each in feedback.items():
-        files[f"feedback/{file_stem(student)}.html"] = each.page().encode("utf-8")
-    files["summary.html"] = summary_page(assignment, results).encode("utf-8")
+        files[f"feedback/{file_stem(student)}.html"] = each.page()
+    files["summary.html"] = summary_page(assignment, results)
     if assignment.in_words:
-        files["words.html"] = words_page(assignment, results).encode("utf-8")
+        files["words.html"] = page(
+            "words.html", assignment.title, assignment=assignment, results=results
+        )
     return files, lines
 
 

@@ -31,7 +31,8 @@ def handback(
         text = _("That column is out of {most:g}, so the scores in that file are scaled to it.")
         lines.append(text.format(most=roster.out_of))
 
-    members, others = {}, []
+    members: dict[str, str | bytes] = {}
+    others = []
     for result in results:
         # Only to an account that the roster shows to be this student's own.
         sent = [file.attempt.sender for file in result.files if file.sender == result.student]
@@ -39,8 +40,9 @@ def handback(
         notebooks = [name for name in names if name.lower().endswith(".ipynb")]
         if names and platform == "moodle":
             folder = names[-1].partition("_assignsubmission_")[0]
-            page = feedback[result.student].page()
-            members[f"{folder}_assignsubmission_file_feedback.html"] = page
+            members[f"{folder}_assignsubmission_file_feedback.html"] = feedback[
+                result.student
+            ].page()
         elif notebooks and platform == "canvas":
             # Canvas returns a file under the name of the one handed in, so it must be a notebook.
             members[notebooks[-1]] = feedback[result.student].notebook()
@@ -56,7 +58,7 @@ def handback(
     return files, lines
 
 
-def _zipped(members: dict[str, str]) -> bytes:
+def _zipped(members: dict[str, str | bytes]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, text in members.items():  # undated, so that the same feedback is the same zip

@@ -7,9 +7,9 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from mlecourse.classroom.assignment import OWN_FILE, Assignment
-from mlecourse.classroom.feedback import file_stem
 from mlecourse.classroom.grading import open_record
 from mlecourse.classroom.matching import class_results
+from mlecourse.classroom.pages import file_stem
 from mlecourse.exercises import records
 from mlecourse.exercises.reduction import Answer
 from mlecourse.exercises.registry import find

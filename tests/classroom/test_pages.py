@@ -8,8 +8,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from mlecourse.classroom.feedback import file_stem
+from mlecourse.classroom.exam import exam
 from mlecourse.classroom.grading import grade
+from mlecourse.classroom.pages import file_stem
 
 MARKUP = "<script>document.title = 'ran'</script><b id='typed'>"
 
@@ -53,6 +54,18 @@ def test_feedback_on_a_phone(tmp_path, browser, name):
     assert (top.text_content(), bottom.text_content()) == ("n", "S")
     assert top.bounding_box()["y"] < bottom.bounding_box()["y"]
     assert formula.locator("details[open] mtable").count() == 1
+
+
+def test_no_formula_scrolls_sideways_on_a_phone_and_none_shows_twice(tmp_path, browser):
+    exam(tmp_path, lessons="1,7,9,16,P")
+    tab = browser.new_page(viewport={"width": 340, "height": 700})
+    tab.goto((tmp_path / "key-A.html").as_uri())
+    wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)"
+    assert tab.locator(".prose, div.math").evaluate_all(wide) == []
+    assert tab.locator(".cut:visible").count() > 100
+    assert tab.locator(".cut + math:visible").count() == 0
+    tab.set_viewport_size({"width": 900, "height": 700})
+    assert tab.locator(".cut:visible").count() == 0
 
 
 def test_formulas_stay_text_and_ids_stay_inside(course, student):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import jinja2.ext
 import nbformat
 from nbformat import NotebookNode
 
@@ -52,6 +53,10 @@ def notebook_texts(path: Path) -> list[Text]:
 
 def _messages(path: Path) -> Iterator[str]:
     source = path.read_text(encoding="utf-8")
+    if path.suffix == ".html":
+        found = jinja2.ext.extract_from_ast(jinja2.Environment().parse(source))
+        yield from (message for _line, _name, message in found if isinstance(message, str))
+        return
     calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
     for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
         match call:
@@ -67,7 +72,7 @@ def package_texts(root: Path = ROOT) -> dict[Path, list[Text]]:
     """
     package = root / "mlecourse"
     files = defaultdict(list)
-    for path in sorted(package.rglob("*.py")):
+    for path in sorted([*package.rglob("*.py"), *package.rglob("templates/*.html")]):
         folder, *inside = path.relative_to(package).parts
         is_lesson = folder == "exercises" and path.parent.name == "content"
         files[path.stem if is_lesson else folder if inside else "commands"].append(path)
