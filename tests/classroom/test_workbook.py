@@ -28,7 +28,7 @@ def test_marks_for_words_join_the_totals_and_survive(graded):
     graded.type("words", "s1", {"mark": 2.5, "comment": '- say "why"; 很好, σ'})
     for _run in range(2):
         assert graded.brief()["s1"] == ("7.5", "ok")
-        assert "- say &quot;why&quot;; 很好, σ" in graded.page("feedback/s1.html")
+        assert "- say &#34;why&#34;; 很好, σ" in graded.page("feedback/s1.html")
     for name in ("words.csv", "grades.csv", "grades.xlsx"):
         (graded.folder / name).unlink()
     assert scores(graded) == ["7.5", "5", "5", ""]

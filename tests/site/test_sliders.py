@@ -49,8 +49,8 @@ def test_every_slider_starts_at_its_saved_picture_and_every_control_changes_it(s
             pictures = np.reshape([hash(frame.read_bytes()) for frame in frames], sizes)
             for axis in range(len(sizes)):
                 assert np.diff(pictures, axis=axis).any(), (file, cell.id)
-            if "<source" in figure:
-                assert len(list(start.parent.glob(f"{name}-*-narrow.webp"))) == len(frames)
+            assert "<source" in figure, "no picture for a phone"
+            assert len(list(start.parent.glob(f"{name}-*-narrow.webp"))) == len(frames)
             count += 1
     assert count > 50
 
@@ -111,3 +111,10 @@ def test_the_keys_turn_the_slides(address, tab):
     tab.wait_for("Reveal.isReady()")
     tab.press("ArrowRight")
     tab.wait_for("document.querySelector('section.present.question')")
+
+
+def test_a_figure_of_one_panel_is_drawn_again_for_a_phone(site):
+    page = (site / "notebooks" / "03_continuous_case.html").read_text("utf-8")
+    figures = re.findall(r'<figure class="plot.*?</figure>', page, re.S)
+    assert all("-narrow.webp" in figure for figure in figures)
+    assert {"when-stacked" in figure for figure in figures} == {True, False}
