@@ -83,6 +83,20 @@ def test_each_kind_of_fault_is_found(site, address, tab, broken_links):
     assert [fault for fault in expected if fault not in "\n".join(found)] == []
 
 
+def test_no_line_breaks_inside_a_short_bracket_or_before_a_stop(address, tab):
+    tab.open(f"{address}notebooks/03_continuous_case.html", PHONE)
+    broken = tab.run("""() => {
+      const range = new Range();
+      const box = (node) => (range.selectNode(node), range.getBoundingClientRect());
+      const wraps = (before, after) => after && box(after).left < box(before).right - 5;
+      const parts = [...document.querySelectorAll(".katex-html > *")];
+      const stop = (part) => !part.nextSibling && part.closest(".unbroken")?.lastChild;
+      const opens = (part) => /\\(xi\\W*−$/.test(part.textContent) && part.nextSibling;
+      return parts.filter((p) => wraps(p, stop(p)) || wraps(p, opens(p))).map((p) => p.textContent);
+    }""")
+    assert broken == []
+
+
 def test_no_line_of_code_is_clipped_or_wrapped_on_a_laptop(address, tab):
     tab.open(f"{address}notebooks/02_discrete_case.html", DESKTOP)
     assert tab.run(INSPECT) == []
