@@ -11,7 +11,7 @@ import sympy as sp
 from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array, Params, Sample
 
-x, z, loc, eta = sp.symbols("x z loc eta", real=True)
+x, z, loc = sp.symbols("x z loc", real=True)
 scale = sp.Symbol("scale", positive=True)
 REAL = sp.Interval(-sp.oo, sp.oo)
 POSITIVE = sp.Interval.open(0, sp.oo)
@@ -131,8 +131,9 @@ class Recipe:
     """For regression: the parameter whose link moves the values, or their logs, up or down."""
     heavy_tailed: bool = False
     """For regression: least squares is a poor start, and there may be several peaks."""
-    on_link: Form | None = None
-    """For regression: the log-density, less its constants, in `eta`, the first parameter's link."""
+    on_link: Callable[..., list[Any]] | None = None
+    """For regression, a quicker kernel: (x, the first parameter's link, *the other parameters) ->
+    [the log-density less its constants, *its gradient, *the upper half of its Hessian]."""
     moments: Callable[..., tuple[Array, Array]] | None = None
     """(**params) -> the mean and the variance, if the one dictates the other."""
     normal_values: Callable[[Array], Array] | None = None

@@ -1,15 +1,23 @@
 """The number of successes in a known number of independent trials."""
 
+from typing import Any
+
 import sympy as sp
 
+from mlecourse.families.builtin.bernoulli import of_trials
 from mlecourse.families.family import Family
-from mlecourse.families.functions import CountDeviance, FactorialRest, Softplus
+from mlecourse.families.functions import CountDeviance, FactorialRest
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.ranges import Range
-from mlecourse.families.recipe import POSITIVE, Form, Recipe, eta, tallied, x
+from mlecourse.families.recipe import POSITIVE, Form, Recipe, tallied, x
 
 p = sp.Symbol("p", positive=True)
 trials = sp.Symbol("trials", positive=True, integer=True)
+
+
+def on_link(x: Any, eta: Any, trials: Any) -> list[Any]:
+    return of_trials(x, trials - x, eta)
+
 
 FAMILY = Family(
     "binomial",
@@ -32,11 +40,7 @@ FAMILY = Family(
         distribution=lambda p, trials: InScipy("binom", trials, p),
         estimate=lambda sample, fixed: {"p": sample.mean / fixed["trials"]},
         ends={"trials": 1},
-        on_link=Form(
-            -x * Softplus(-eta) - (trials - x) * Softplus(eta),
-            {eta: Range(), trials: Range(0.0)},
-            constants=(trials,),
-        ),
+        on_link=on_link,
         moments=lambda p, trials: (trials * p, trials * p * (1 - p)),
         shifts="p",
     ),

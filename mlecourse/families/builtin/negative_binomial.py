@@ -12,7 +12,6 @@ from mlecourse.families.functions import (
     FactorialRest,
     Log1p,
     Stirling,
-    function,
     special,
     trigamma,
 )
@@ -25,7 +24,6 @@ from mlecourse.families.recipe import (
     Recipe,
     Refusals,
     Starts,
-    eta,
     tallied,
     x,
 )
@@ -43,21 +41,33 @@ ONLY_ZEROS = N_(
 )
 
 
-def log_ways(count: Any, size: Any, order: int) -> Any:
-    """ln of (count + size - 1) choose count, or its first or second derivative in size."""
+def log_ways(count: Any, size: Any) -> list[Any]:
+    """ln of (count + size - 1) choose count, and its first and second derivatives in size."""
     if np.ndim(size) == 0 and (most := count.max()) < 1000 + count.size:  # sum once, and look up
         below = np.arange(most)
-        steps = np.log((size + below) / (1 + below)) if order == 0 else (size + below) ** -order
-        return np.append(0, steps.cumsum() * (-1 if order == 2 else 1))[count.astype(int)]
-    if order == 0:
-        return -np.log(count + size) - special().betaln(size, count + 1)
-    polygamma = special().digamma if order == 1 else trigamma
-    return polygamma(count + size) - polygamma(size)
+        sums, each = np.zeros((3, len(below) + 1)), size + below
+        np.cumsum([np.log(each / (1 + below)), 1 / each, -1 / each**2], 1, out=sums[:, 1:])
+        return [*sums.take(count.astype(int), 1)]
+    return [
+        -np.log(count + size) - special().betaln(size, count + 1),
+        special().digamma(count + size) - special().digamma(size),
+        trigamma(count + size) - trigamma(size),
+    ]
 
 
-LogWays: Any = function(
-    "LogWays", log_ways, lambda k, s, o: 0, lambda k, s, o: LogWays(k, s, o + 1)
-)
+def on_link(x: Any, eta: Any, size: Any) -> list[Any]:
+    mean, (ways, slope, bend) = np.exp(eta), log_ways(x, size)
+    both, log_ratio = size + mean, np.log1p(mean / size)
+    share, excess = mean / both, (x - mean) / both
+    in_eta, in_size = size * excess, size * (slope - log_ratio - excess)
+    return [
+        ways - x * np.log1p(size / mean) - size * log_ratio,
+        in_eta,
+        in_size,
+        -size * share * (size + x) / both,
+        share * in_eta,
+        in_size + size * (size * bend + share + in_eta / both),
+    ]
 
 
 def excess_variance(sample: Sample, mean: Any) -> Any:
@@ -124,16 +134,7 @@ FAMILY = Family(
                 "is its limit, the Poisson: size is infinite."
             ),
         ),
-        on_link=Form(
-            LogWays(x, size, 0) - x * Log1p(size / sp.exp(eta)) - size * Log1p(sp.exp(eta) / size),
-            {eta: Range(), size: Range(0.0)},
-            derivatives={
-                eta: size * (x - sp.exp(eta)) / (size + sp.exp(eta)),
-                size: LogWays(x, size, 1)
-                - Log1p(sp.exp(eta) / size)
-                - (x - sp.exp(eta)) / (size + sp.exp(eta)),
-            },
-        ),
+        on_link=on_link,
         special_cases={"poisson": {"size": np.inf}},
         shifts="mean",
     ),

@@ -1,14 +1,23 @@
 """The number of independent events in a fixed stretch of time or space."""
 
+from typing import Any
+
+import numpy as np
 import sympy as sp
 
 from mlecourse.families.family import Family
 from mlecourse.families.functions import CountDeviance, FactorialRest
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.ranges import Range
-from mlecourse.families.recipe import Form, Recipe, eta, tallied, x
+from mlecourse.families.recipe import Form, Recipe, tallied, x
 
 rate = sp.Symbol("rate", positive=True)
+
+
+def on_link(x: Any, eta: Any) -> list[Any]:
+    mean = np.exp(eta)
+    return [x * eta - mean, x - mean, -mean]
+
 
 FAMILY = Family(
     "poisson",
@@ -22,7 +31,7 @@ FAMILY = Family(
         draw=lambda rng, size, rate: rng.poisson(rate, size),
         distribution=lambda rate: InScipy("poisson", rate),
         estimate=lambda sample, fixed: {"rate": sample.mean},
-        on_link=Form(x * eta - sp.exp(eta), {eta: Range()}),
+        on_link=on_link,
         moments=lambda rate: (rate, rate),
         shifts="rate",
     ),

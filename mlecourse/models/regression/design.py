@@ -10,7 +10,7 @@ import numpy as np
 
 from mlecourse.estimation.newton import identity, invert, solve
 from mlecourse.families.rows import Array
-from mlecourse.models.surface import BLOCK
+
 
 EPSILON = float(np.finfo(float).eps)
 INDEPENDENT = 1e-3
@@ -19,7 +19,10 @@ ORDINARY = 1e10
 """A row whose mean square is within this factor of 1 needs no other unit."""
 ROUNDED_AWAY = 1e-22
 """A row whose variance is below this share of its centre's square may be mostly rounding."""
-FEW_ROWS = 12
+BLOCK = 12288
+"""Rows of data handled at once, so that every temporary array stays in the cache."""
+FEW_ROWS, LONG_ROW = 14, 400
+"""For `products`: how many rows are few, and how many entries for each of them are long."""
 
 
 class Design:
@@ -34,7 +37,7 @@ class Design:
         self.x, self.has_intercept = x, has_intercept
         self.centre, self.unit, self.mixing = centre, unit, mixing
         self.z = self.restate(x)
-        self.gram = products(self.z, self.z)
+        self.gram = products(self.z)
         self.inverse, self.independence = invert(self.gram)
 
     def restate(self, x: Array) -> Array:
@@ -83,8 +86,7 @@ class Design:
         """The point whose linear predictor is nearest to the target."""
         if weights is None:
             return self.inverse.dot(self.z.dot(target))
-        weighted = self.z * weights
-        return solve(products(weighted, self.z), weighted.dot(target))[0]
+        return solve(products(self.z, weights), self.z.dot(target * weights))[0]
 
     def level(self, value: float) -> Array:
         """The point whose linear predictor is as near as it can be to one value in every row."""
@@ -129,12 +131,18 @@ class Design:
         return np.where(whole[:, None], 0.0, EPSILON / 2 * np.abs(self.x / self.unit[:, None]))
 
 
-def products(first: Array, second: Array) -> Array:
-    """first @ second.T. For a few long rows, BLAS is twice as quick with one row at a time."""
-    if len(first) > FEW_ROWS or first.size < BLOCK // 2:
-        return first.dot(second.T) if first.flags.c_contiguous else first @ second.T
-    blocks = (np.s_[:, left : left + BLOCK] for left in range(0, first.shape[1], BLOCK))
-    return np.asarray(sum(first[block] @ second[block][..., None] for block in blocks))[..., 0]
+def products(z: Array, weights: Array | None = None) -> Array:
+    """(z * weights) @ z.T. For a few long rows, BLAS is twice as quick with one row at a time."""
+    width, size = z.shape
+    if width > FEW_ROWS or size < LONG_ROW * width:
+        return np.asarray((z if weights is None else z * weights) @ z.T)
+    found = np.zeros((width, width))
+    for left in range(0, size, BLOCK):
+        block = z[:, left : left + BLOCK]
+        for i, row in enumerate(block):
+            row = row if weights is None else row * weights[left : left + BLOCK]
+            found[i, i:] = found[i:, i] = found[i, i:] + block[i:] @ row
+    return found
 
 
 def power_of_two(size: Any) -> Any:

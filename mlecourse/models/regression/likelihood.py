@@ -12,7 +12,7 @@ from mlecourse.estimation.likelihood import Likelihood, Nesting, Peak, none_foun
 from mlecourse.estimation.normal_theory import NormalTheory
 from mlecourse.families import shown_name
 from mlecourse.families.functions import special
-from mlecourse.families.ranges import Range
+from mlecourse.families.location_scale import ANYWHERE
 from mlecourse.families.rows import Array, filled
 from mlecourse.families.sample import Sample
 from mlecourse.language import N_, _
@@ -31,7 +31,6 @@ LABELS = {
     "logistic": N_("logistic-distribution regression"),
     "poisson": N_("poisson regression"),
 }
-ANYWHERE = Range()
 LAST_CHANCE = 1e-15
 """A residual further out than this is drawn here."""
 

@@ -13,6 +13,8 @@ from mlecourse.language import _
 from mlecourse.models.categorical import levels as all_levels
 
 MAX_COLUMNS = 500
+TURNED_AT_ONCE = 4096
+"""Rows of a table that stay in the cache while they are turned into columns."""
 MOST_NUMERALS = 12
 """A text column with more different numbers than this is a numeric one with a stray entry."""
 
@@ -55,7 +57,9 @@ class Coding(NamedTuple):
                 raise InvalidDataError(_("the columns of X must all have the same length."))
             columns = np.vstack(parts) if parts else np.empty((0, rows))
         x = np.empty((1 + len(columns), columns.shape[1]))
-        x[0], x[1:] = 1, columns
+        x[0] = 1
+        for left in range(0, x.shape[1], TURNED_AT_ONCE):
+            x[1:, left : left + TURNED_AT_ONCE] = columns[:, left : left + TURNED_AT_ONCE]
         if np.count_nonzero(np.isfinite(x)) < x.size:
             row, column = np.argwhere(~np.isfinite(x[1:].T))[0]
             message = _(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mlecourse.estimation.likelihood import no_estimate
-from mlecourse.estimation.newton import FINAL_GAIN, climb, invert
+from mlecourse.estimation.newton import FINAL_GAIN, Derivatives, climb, invert
 from mlecourse.families import get_family
 from mlecourse.families.rows import Array
 from mlecourse.language import _
@@ -19,6 +19,8 @@ from mlecourse.models.simplex import simplex_search
 MANY_ROWS, THINNING = 2000, 13
 """With so many rows for each coefficient, a climb starts on every THINNING-th row."""
 ROUGH_GAIN = 1e-3
+WIDE, MANY_PRODUCTS = 9, 1e6
+"""With so many coefficients, and products in a Hessian, the Hessians would take most time."""
 LEAST_INDEPENDENCE = 1e-7
 """Below this, rounding may have spoilt the information matrix."""
 SHORT_MOVE, NO_MOVE = 0.1, 4e-6
@@ -84,17 +86,38 @@ def _best(ends: list[Solution]) -> Solution:
 
 
 def _starts(response: Response, design: Design) -> Iterator[Solution]:
-    """The first guesses. With many rows, they are made and improved on a few."""
-    width, size = design.z.shape
-    some = np.s_[::THINNING]
-    if size > MANY_ROWS * width and (thin := design.some_rows(some)).is_well_conditioned:
+    """The first guesses. Where Newton's steps are costly, cheaper ones improve them first."""
+    family, (width, size), some = response.family, design.z.shape, np.s_[::THINNING]
+    is_bare = family.recipe.on_link and len(family.names) == 1 + len(response.given)
+    if is_bare and width >= WIDE and size * width**2 > MANY_PRODUCTS:
+        yield _without_hessians(next(first_guesses(response, design)))
+    elif size > MANY_ROWS * width and (thin := design.some_rows(some)).is_well_conditioned:
         for guess in first_guesses(response.some_rows(some), thin):
             rough = _climb(guess, 12, ROUGH_GAIN)
             start = rough if rough.found else guess
             yield Solution(response, design, start.point, start.constants)
-        if response.family.recipe.heavy_tailed:  # every start is climbed, so those are enough
+        if family.recipe.heavy_tailed:  # every start is climbed, so those are enough
             return
     yield from first_guesses(response, design)
+
+
+def _without_hessians(start: Solution) -> Solution:
+    """Climb with a guess at the Hessian, which each step improves by the rule of BFGS."""
+    objective, last = Objective(start), []
+    objective.is_rough = True
+
+    def guessed(step: Array) -> Derivatives:
+        value, gradient, hessian = objective(step)
+        if last:
+            move, change, hessian = step - last[0], gradient - last[1], last[2]
+            expected = hessian @ move
+            hessian = hessian + np.outer(change, change / (change @ move))
+            hessian -= np.outer(expected, expected / (expected @ move))
+        last[:] = step, gradient, hessian
+        return value, gradient, hessian
+
+    end = climb(guessed, np.zeros(len(start.point)), steps=20, final_gain=10 * FINAL_GAIN)
+    return start._replace(point=start.point + end.point)
 
 
 def _climb(start: Solution, steps: int = 60, final_gain: float = FINAL_GAIN) -> Solution:
@@ -161,7 +184,8 @@ def _without_derivatives(response: Response, design: Design) -> Solution:
 
     guesses = [*first_guesses(response, design)]
     if response.sample.window is None:
-        return search_from(guesses[0])
+        end = search_from(guesses[0])
+        return end if end.found else search_from(end)
     # Truncation brings several peaks. A smooth family of the same shape passes the small ones.
     if response.family.recipe.shifts == "loc":
         smooth = guesses[0]._replace(response=response._replace(family=get_family("logistic")))

@@ -9,7 +9,7 @@ import numpy as np
 from mlecourse.estimation.newton import invert
 from mlecourse.families.rows import Array, Params
 from mlecourse.families.sample import SAFE_TO_SQUARE, Sample
-from mlecourse.models.regression.design import Design, power_of_two
+from mlecourse.models.regression.design import Design, power_of_two, products
 from mlecourse.models.regression.refusals import spans
 from mlecourse.models.regression.surface import Response, Solution
 from mlecourse.models.search import maximise, starts
@@ -33,7 +33,7 @@ def least_squares(response: Response, design: Design, y: Array) -> Solution:
         is_perfect = spans(design, [y])
     correction = design.nearest(residuals, weights)
     point, residuals = point + correction, residuals - correction.dot(design.z)
-    inverse = design.inverse if weights is None else invert(design.z * weights @ design.z.T)[0]
+    inverse = design.inverse if weights is None else invert(products(design.z, weights))[0]
     if "sigma" in response.given:
         return Solution(
             response, design, point, {}, True, inverse, [response.given["sigma"]], residuals
@@ -127,7 +127,8 @@ def _for_counts(y: Array, offset: Array, design: Design) -> Array:
 def _for_shares(shares: Array, offset: Array, design: Design) -> Array:
     """Fisher's discriminant, which is right if the predictors are normal in each group."""
     mean = (shares.sum() + 0.5) / (len(shares) + 1)
-    explained, variance = design.nearest(shares - mean).dot(design.z), mean * (1 - mean)
-    left = max(variance - explained.dot(explained) / len(shares), variance / 10)
+    line, variance = design.nearest(shares - mean), mean * (1 - mean)
+    left = max(variance - line.dot(design.gram).dot(line) / len(shares), variance / 10)
     middle = math.log(mean / (1 - mean)) + (mean - 0.5) * (1 / left - 1 / variance)
-    return design.nearest(explained / left + (middle - offset))
+    point = line / left + design.level(middle)
+    return point - design.nearest(offset) if isinstance(offset, np.ndarray) else point

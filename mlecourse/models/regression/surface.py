@@ -1,6 +1,8 @@
 """A regression's log-likelihood, and its derivatives, by the chain rule from the family's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,11 +10,11 @@ import numpy as np
 from mlecourse.estimation.newton import Derivatives
 from mlecourse.estimation.surface import LONGEST_LOG_STEP, Surface
 from mlecourse.families import Family, get_family, terms
+from mlecourse.families.location_scale import ANYWHERE
 from mlecourse.families.ranges import Range
 from mlecourse.families.rows import Array, Params, pick
 from mlecourse.families.sample import Sample
-from mlecourse.models.regression.design import Design, products
-from mlecourse.models.surface import BLOCK
+from mlecourse.models.regression.design import BLOCK, Design, products
 
 SAFE_LOG_ODDS = 10.0
 """Beyond this, a probability is so near 0 or 1 that only its log-odds has all its digits."""
@@ -76,13 +78,14 @@ class Solution(NamedTuple):
 class _Block(NamedTuple):
     """Some rows of one kind, ready for their kernel."""
 
-    kind: str
+    kernel: Callable[..., list[Any]]
+    """(*data, *values) -> each row's [term, *gradient, *upper half of the Hessian]."""
     rows: Any
     z: Array
     weights: Array
     data: list[Any]
     values: list[Any]
-    """Those of the form's parameters where the step is 0."""
+    """Those of the kernel's parameters where the step is 0."""
     factors: Sequence[Any]
     """For eta and each constant: its move in a row's own units, per step."""
     log_jacobian: Any = 0.0
@@ -94,6 +97,9 @@ class Objective:
     The step's first entries move the point, and the rest move the constants along their links.
     """
 
+    is_rough = False
+    """Whether the Hessian may be a quick guess, as if every row had the same curvature."""
+
     def __init__(self, origin: Solution) -> None:
         self.solution, response, self.eta = origin, origin.response, origin.eta
         if origin.residuals is not None:
@@ -101,85 +107,82 @@ class Objective:
             response = Response(get_family("normal"), "mu", errors, response.given)
             self.eta = np.zeros(errors.size)
         family, sample, self.width = response.family, response.sample, len(origin.point)
-        self.on_link = family.recipe.on_link is not None and response.on == family.names[0]
-        self.form = (self.on_link and family.recipe.on_link) or family.recipe.form
-        self.places = [family.names.index(name) for name in (response.on, *origin.constants)]
-        spans = [family.ranges[name] for name in origin.constants]
-        longest = [np.inf if span.is_free else LONGEST_LOG_STEP for span in spans]
-        self.longest_step = np.array([np.inf] * self.width + longest)
+        self.form, self.places = family.recipe.form, [family.names.index(response.on)]
+        self.on_link = family.recipe.on_link if response.on == family.names[0] else None
+        self.spans, longest = [*self.form.parameters.values()], [np.inf] * self.width
+        for name in origin.constants:
+            self.places.append(family.names.index(name))
+            longest.append(np.inf if family.ranges[name].is_free else LONGEST_LOG_STEP)
+        self.longest_step = np.array(longest)
+        self.seconds = terms.hessian_places(len(family.names) - len(family.constants))
         # Where the mean dictates the variance, precision goes by the number of events.
         self.total = sample.total * (max(sample.mean, 1) if family.recipe.moments else 1)
-        self.sizes = [1.0] * len(self.places)
-        """How far a step of 1 moves eta, and each constant's link."""
-        self.blocks = [*self._blocks(response)]
+        self.sizes = [1.0] * len(self.places)  # how far a step of 1 moves eta and each constant
+        self.blocks: list[_Block] = []
+        for group in terms.groups(sample):
+            for left in range(0, group.bounds[0].size, BLOCK):
+                self.blocks.append(self._block(response, group, slice(left, left + BLOCK)))
 
-    def _blocks(self, response: Response) -> Iterator[_Block]:
-        family, constants, z = response.family, self.solution.constants, self.solution.design.z
-        for number, (kind, columns, bounds, share) in enumerate(terms.groups(response.sample)):
-            counts = bounds[0].weights
-            counts = np.ones(bounds[0].size) if counts is None else counts
-            weights = counts / (self.total if share > 0 else -self.total)
-            for left in range(0, len(weights), BLOCK):
-                part = slice(left, left + BLOCK)
-                rows = part if isinstance(columns, slice) else columns[part]
-                start = (kind, rows, z[:, rows], weights[part])
-                known = constants | pick(response.given, rows)
-                if self.on_link:  # that form takes the values as they are
-                    values = [self.eta[rows], *(known[name] for name in family.names[1:])]
-                    yield _Block(*start, [bounds[0].x[part]], values, self.sizes)
-                    continue
-                params = response._replace(given=known).params(self.eta[rows], {})
-                alone = tuple(bound.columns(part).one_by_one() for bound in bounds)
-                standard, x = terms.standardise(
-                    self.form, alone, params, family.moving_support(params)
-                )
-                units = [standard.units[place] for place in self.places]
-                if number == left == 0:
-                    self.sizes = [np.ravel(unit)[0] for unit in units]
-                factors = [size / unit for size, unit in zip(self.sizes, units)]
-                log_jacobian = standard.log_jacobian if kind == "exact" else 0.0
-                data = [x[..., 0], *standard.extras]
-                yield _Block(*start, data, [*standard.values], factors, log_jacobian)
+    def _block(self, response: Response, group: terms.Group, part: slice) -> _Block:
+        family, (kind, columns, bounds, share) = response.family, group
+        rows = part if isinstance(columns, slice) else columns[part]
+        z, eta = self.solution.design.z[:, rows], self.eta[rows]
+        each, counts = math.copysign(1 / self.total, share), bounds[0].weights
+        weights = np.full(len(eta), each) if counts is None else each * counts[part]
+        known = self.solution.constants | pick(response.given, rows)
+        if self.on_link:  # it takes the values as they are
+            self.spans[0], values = ANYWHERE, [eta, *map(known.get, family.names[1:])]
+            return _Block(self.on_link, rows, z, weights, [bounds[0].x[part]], values, self.sizes)
+        params = response._replace(given=known).params(eta, {})
+        alone = tuple(bound.columns(part).one_by_one() for bound in bounds)
+        standard, x = terms.standardise(self.form, alone, params, family.moving_support(params))
+        units = [standard.units[place] for place in self.places]
+        if not self.blocks:
+            self.sizes = [np.ravel(unit)[0] for unit in units]
+        factors = [size / unit for size, unit in zip(self.sizes, units)]
+        kernel = partial(terms.kernel(self.form, kind, True), np.asarray, 1.0)
+        data, log_jacobian = [x[..., 0], *standard.extras], standard.log_jacobian
+        log_jacobian = log_jacobian if kind == "exact" else 0.0
+        return _Block(kernel, rows, z, weights, data, [*standard.values], factors, log_jacobian)
 
     def _terms(self, block: _Block, step: Array) -> list[Any]:
-        """The kernel's outputs for each row, with derivatives in the family's own parameters."""
-        steps = (step[: self.width].dot(block.z), *step[self.width :])
+        """The kernel's outputs after a step, with derivatives in the family's own parameters."""
+        steps = (step[: self.width] @ block.z, *step[self.width :])
         moves = {at: each * factor for at, each, factor in zip(self.places, steps, block.factors)}
         if self.form.ridge:  # its second parameter is the ratio of the family's two
             moves[1] = moves.get(1, 0.0) - moves.get(0, 0.0)
-        values, spans = [*block.values], [*self.form.parameters.values()]
+        values = [*block.values]
         for place, move in moves.items():
-            values[place] = spans[place].move(values[place], move)
-        found = terms.kernel(self.form, block.kind, True)(np.asarray, 1.0, *block.data, *values)
+            values[place] = self.spans[place].move(values[place], move)
+        found = block.kernel(*block.data, *values)
         if self.form.ridge:
             value, g0, g1, h00, h01, h11 = found
             return [value, g0 - g1, g1, h00 - 2 * h01 + h11, h01 - h11, h11]
-        return list(found)
-
-    def _second(self, i: int, j: int) -> int:
-        """Where a second derivative stands among the kernel's outputs."""
-        moving = len(self.form.parameters) - len(self.form.constants)
-        return int(terms.hessian_places(moving)[self.places[i], self.places[j]])
+        return found
 
     def _sums(self, block: _Block, step: Array) -> Derivatives:
         z, weights, width = block.z, block.weights, self.width
         if self.on_link and len(step) == width:  # as in logistic and Poisson regression
-            kernel, (eta, *known) = terms.kernel(self.form, "exact", True), block.values
-            found = kernel(np.asarray, 1.0, *block.data, eta + step.dot(z), *known)
-            curved = z * (found[self._second(0, 0)] * weights)
-            return found[0].dot(weights), z @ (found[1] * weights), products(curved, z)
+            eta, *others = block.values
+            found = block.kernel(*block.data, eta + step @ z, *others)
+            curvatures = found[self.seconds[0, 0]]
+            if self.is_rough:
+                hessian = self.solution.design.gram * (curvatures.dot(weights) / len(self.eta))
+            else:
+                hessian = products(z, curvatures * weights)
+            return found[0].dot(weights), z @ (found[1] * weights), hessian
         found = self._terms(block, step)
         gradient, hessian = np.empty(len(step)), np.empty((len(step), len(step)))
         for i, (place, factor) in enumerate(zip(self.places, block.factors)):
             scaled, at = weights * factor, width + i - 1
-            score = found[1 + place] * scaled
-            seconds = [found[self._second(i, j)] * scaled * block.factors[j] for j in range(i + 1)]
+            score, before = found[1 + place] * scaled, zip(self.places[: i + 1], block.factors)
+            seconds = [found[self.seconds[place, j]] * scaled * other for j, other in before]
             if i == 0:
-                gradient[:width], hessian[:width, :width] = z @ score, products(z * seconds[0], z)
-                continue
-            gradient[at] = score.sum()
-            hessian[at, : at + 1] = [*(z @ seconds[0]), *(each.sum() for each in seconds[1:])]
-            hessian[:at, at] = hessian[at, :at]
+                gradient[:width], hessian[:width, :width] = z @ score, products(z, seconds[0])
+            else:
+                gradient[at] = score.sum()
+                hessian[at, : at + 1] = [*(z @ seconds[0]), *(each.sum() for each in seconds[1:])]
+                hessian[:at, at] = hessian[at, :at]
         return (found[0] * weights).sum(), gradient, hessian
 
     def __call__(self, step: Array) -> Derivatives:
@@ -201,11 +204,12 @@ class Objective:
     def by_row(self, step: Array) -> tuple[Array, Array]:
         """Each row's scores in eta and the constants, and its curvature in eta, unweighted."""
         scores, curvatures = np.zeros((len(self.places), len(self.eta))), np.zeros(len(self.eta))
+        second = self.seconds[self.places[0], self.places[0]]
         for block in self.blocks:
             found, sign = self._terms(block, step), np.sign(block.weights)
             for row, place, factor in zip(scores, self.places, block.factors):
                 row[block.rows] += sign * found[1 + place] * factor
-            curvatures[block.rows] -= sign * found[self._second(0, 0)] * block.factors[0] ** 2
+            curvatures[block.rows] -= sign * found[second] * block.factors[0] ** 2
         return scores, curvatures
 
     def loglik(self) -> float:
@@ -219,19 +223,16 @@ class Objective:
         return float(found)
 
     def _heights(self, block: _Block) -> Any:
-        def kernel(form: Any, *values: Any) -> Any:
-            return terms.kernel(form, block.kind, False)(np.asarray, 1.0, *block.data, *values)[0]
-
         if not self.on_link:
-            return kernel(self.form, *block.values) + block.log_jacobian
-        # The form on the link lacks constants, and the family's own loses probabilities near 1.
-        (eta, *others), family = block.values, self.solution.response.family
-        span = family.ranges[family.names[0]]
+            return block.kernel(*block.data, *block.values)[0] + block.log_jacobian
+        # The kernel on the link lacks constants, and the family's own loses probabilities near 1.
+        own = partial(terms.kernel(self.form, "exact", False), np.asarray, 1.0, *block.data)
+        (eta, *others), span = block.values, next(iter(self.form.parameters.values()))
         if span.high == np.inf:
-            return kernel(family.recipe.form, np.exp(eta), *others)
+            return own(np.exp(eta), *others)[0]
         safe = eta.clip(-SAFE_LOG_ODDS, SAFE_LOG_ODDS)
-        rest = kernel(self.form, eta, *others) - kernel(self.form, safe, *others)
-        return kernel(family.recipe.form, span.move(span.middle, safe), *others) + rest
+        far, near = (block.kernel(*block.data, each, *others)[0] for each in (eta, safe))
+        return own(span.move(span.middle, safe), *others)[0] + (far - near)
 
 
 class RegressionSurface(Objective, Surface):
@@ -250,4 +251,4 @@ class RegressionSurface(Objective, Surface):
         on_eta, *others = self.by_row(step)[0]
         scores = np.vstack([self.solution.design.z * on_eta, *others])
         weights = self.solution.response.sample.weights
-        return products(scores if weights is None else scores * weights, scores)
+        return products(scores, weights)
