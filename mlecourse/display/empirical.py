@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 from mlecourse.models.kaplan_meier import kaplan_meier
 
 MAX_BINS = 60

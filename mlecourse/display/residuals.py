@@ -10,7 +10,7 @@ from mlecourse.display.style import BLUE, GREY, label_axes, target
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
 from mlecourse.families.observations import beside
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 from mlecourse.language import _
 
 MAX_POINTS = 5000

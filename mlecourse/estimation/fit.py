@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from math import log, nan
+from math import log, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from mlecourse.errors import InvalidDataError
 from mlecourse.estimation import intervals
 from mlecourse.estimation.estimates import Estimates, check_choice, check_name
 from mlecourse.estimation.likelihood import Likelihood, Peak, check_frequencies, has_frequencies
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.sample import Array, Sample
 from mlecourse.families.validation import as_numbers, check_count, require
 from mlecourse.language import _
@@ -104,17 +104,19 @@ class Fit(Peak, Shown):
 
     @np.errstate(all="ignore")
     def _covariance(self, sandwich: bool) -> tuple[Array, Array]:
-        free, irregular = self.free, self.likelihood.irregular
-        regular = tuple(name for name in free if name not in irregular)
-        smooth = self.status == "estimate" and (irregular or not self.likelihood.has_ties(self))
-        smooth = smooth and not set(free) & set(self.likelihood.entangled)
+        model, free = self.likelihood, self.free
+        regular = tuple(name for name in free if name not in model.irregular)
+        smooth = self.status == "estimate" and (model.irregular or not model.has_ties(self))
+        smooth = smooth and not any(name in free for name in model.entangled)
+        has_errors = smooth and regular and self.dimension and has_frequencies(model.sample)
+        if has_errors and regular == free:
+            return model.covariance(self, free, sandwich)
         units, matrix = np.full(len(free), nan), np.full((len(free), len(free)), nan)
-        if regular and self.dimension and smooth and has_frequencies(self.sample):
-            found = self.likelihood.covariance(self, regular, sandwich)
-            if regular == free:
-                return found
+        if has_errors:
             places = [free.index(name) for name in regular]
-            units[places], matrix[np.ix_(places, places)] = found
+            units[places], matrix[np.ix_(places, places)] = model.covariance(
+                self, regular, sandwich
+            )
         return units, matrix
 
     @cached_property
@@ -147,8 +149,10 @@ class Fit(Peak, Shown):
         return self._errors(*self._sandwich)
 
     def _errors(self, units: Array, matrix: Array) -> dict[str, float]:
-        errors = np.abs(units) * np.sqrt(np.maximum(matrix.diagonal(), 0))
-        return dict.fromkeys(self.params, nan) | dict(zip(self.free, errors.tolist(), strict=True))
+        errors = dict.fromkeys(self.params, nan)
+        for name, unit, variance in zip(self.free, units.tolist(), matrix.diagonal().tolist()):
+            errors[name] = abs(unit) * sqrt(max(variance, 0))
+        return errors
 
     @np.errstate(all="ignore")
     def profile(self, name: str, values: Any) -> Array:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,7 +15,7 @@ from mlecourse.estimation.normal_theory import NormalTheory
 from mlecourse.estimation.profiles import allowed_drop, crossings, normal_cutoff
 from mlecourse.estimation.surface import Surface
 from mlecourse.families import shown_name
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.sample import Array, Params, Sample
 from mlecourse.language import N_, _
 
@@ -32,7 +33,7 @@ class Peak:
     solution: Any
     """Whatever else the search found that its likelihood will want again."""
 
-    @property
+    @cached_property
     def free(self) -> tuple[str, ...]:
         """The names of the estimated parameters."""
         return tuple(name for name in self.params if name not in self.fixed)

@@ -68,6 +68,7 @@ def climb(
     some: Callable[[Any], Any] = bool if single else np.count_nonzero
     dot: Callable[..., Any] = np.ndarray.dot if single else np.vecdot
     least_curvature = LEAST_CURVATURE * (longest_step < np.inf)
+    is_capped = np.count_nonzero(least_curvature)
     rows = None if single else np.arange(len(start))
     point = trial = start
     step: Any = 0.0
@@ -94,7 +95,7 @@ def climb(
             converged = improved & near & steady & settled
             finished = converged | (improved & ~near & (new_gain < NO_GAIN))
             new_floor = new_floor - NEAR_GAIN * near
-        if np.count_nonzero(abs(new_step) > longest_step):
+        if is_capped and np.count_nonzero(abs(new_step) > longest_step):
             new_step = new_step / (abs(new_step) / longest_step).max(-1, keepdims=True, initial=1)
 
         if some(worse := ~improved):  # go back, and try a quarter of the step

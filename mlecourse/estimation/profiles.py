@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.sample import Array
 
 NEAR_EDGE = 34.0

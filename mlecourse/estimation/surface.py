@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mlecourse.estimation.newton import Derivatives, climb, identity, solve
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.sample import Array, Params
 
 LONGEST_LOG_STEP = 2.0

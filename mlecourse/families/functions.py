@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from mlecourse.families.rows import every, some, where
+from mlecourse.families.sample import every, some, where
 
 NUMERIC: dict[str, Callable[..., Any]] = {}
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from mlecourse.families.location_scale import plain_refusals
 from mlecourse.families.recipe import Refusals
-from mlecourse.families.rows import Array, Params, across, every, some, where
-from mlecourse.families.sample import SAME_SHARE, Sample
+from mlecourse.families.sample import SAME_SHARE, Array, Params, Sample, across, every, some, where
 from mlecourse.language import N_
 
 TOO_MANY_TIES = N_(

@@ -1,17 +1,73 @@
-"""Compile a family's form, and its derivatives, from sympy into numpy."""
+"""What an observation adds to the log-likelihood, compiled from sympy into numpy.
+
+That is a density, a tail or a difference of tails, with its derivatives.
+"""
 
 import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy.printing.numpy import SciPyPrinter
 
 from mlecourse.families.functions import NUMERIC
 from mlecourse.families.recipe import Form, loc, scale, x, z
+from mlecourse.families.sample import Array
 
+THIN_TAIL = 1e-100
+"""Below this chance of a lower value, the survival function is too close to 1 to be of use."""
 _total = sp.Function("total")
 _share = sp.Symbol("share")
+
+
+@functools.lru_cache(maxsize=256)
+def kernel_for(form: Form, kind: str, derivatives: bool) -> Callable[..., Any]:
+    """The function that gives a group's terms. It is called as that of `compile_form` is."""
+    if kind in ("exact", "above"):
+        return compile_form(form, kind == "above", derivatives)
+    if kind == "below" and form.log_cdf is not None:
+        return compile_form(form.mirrored, True, derivatives)
+
+    def tails(side: Form, x: Array, arguments: tuple[Any, ...]) -> Array:
+        found = compile_form(side, True, derivatives)(np.asarray, 1.0, x, *arguments)
+        return np.array(np.broadcast_arrays(*found, x)[:-1])
+
+    def difference(total: Callable[..., Any], _share: Any, x: Array, *arguments: Any) -> list[Any]:
+        upper = tails(form, x, arguments)
+        if kind == "below":
+            return [*map(total, _log_difference(np.zeros_like(upper), upper))]
+        found = _log_difference(upper[:, 0], upper[:, 1])
+        if form.log_cdf is not None and (thin := upper[0, 1] > -THIN_TAIL).any():
+            lower = tails(form.mirrored, x, arguments)
+            found = np.where(thin, _log_difference(lower[:, 1], lower[:, 0]), found)
+        return [*map(total, found)]
+
+    return difference
+
+
+@functools.cache
+def hessian_places(size: int) -> Array:
+    """Where each entry of the Hessian stands among a kernel's outputs."""
+    upper = np.zeros((size, size), int)
+    upper[np.triu_indices(size)] = 1 + size + np.arange(size * (size + 1) // 2)
+    return np.asarray(np.maximum(upper, upper.T))
+
+
+_upper_half = functools.cache(lambda size: 1 + np.array(np.triu_indices(size)))
+
+
+def _log_difference(larger: Array, smaller: Array) -> Array:
+    """ln(e^a - e^b), from a and b. Each is a stack of a value, a gradient and half a Hessian."""
+    gap = larger[0] - smaller[0]
+    odds = 1 / np.expm1(gap)  # e^b / (e^a - e^b)
+    change = np.where(odds > 0, larger - smaller, 0.0)
+    found = larger + odds * change
+    found[0] = larger[0] + np.log(-np.expm1(-gap))
+    size = int((2 * len(found)) ** 0.5) - 1
+    rows, columns = _upper_half(size)
+    found[1 + size :] -= odds * change[rows] * ((1 + odds) * change[columns])
+    return np.asarray(found)
 
 
 @functools.lru_cache(maxsize=256)

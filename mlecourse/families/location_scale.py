@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.recipe import Form, Params, Refusals, Sample, Standard, loc, scale, z
-from mlecourse.families.rows import across, where
+from mlecourse.families.sample import across, some, statistic, where
 from mlecourse.language import N_
 
 ALL_CENSORED = N_(
@@ -23,6 +23,8 @@ LAST_EVENT = N_(
     "all the events are at one value and nothing is censored later, so the likelihood grows "
     "without bound as the model narrows onto that value. Fix the spread or the shape with fixed=."
 )
+NARROW = 1 / 64
+"""Values whose range is a smaller share of their size have logs that are too much alike."""
 ANYWHERE, ABOVE_ZERO = Range(), Range(0.0)
 
 
@@ -41,14 +43,34 @@ def standardise(sample: Sample, params: Params) -> Standard:
     )
 
 
+@statistic
+def log_origin(sample: Sample) -> Any:
+    """What `logs` divides by: in a row too narrow for plain logs, one of its values."""
+    if sample.whole is not None:  # one origin for all parts, so that its rounding moves them alike
+        return log_origin(sample.whole)
+    first, last = sample.x.T[0], sample.x.T[-1]
+    if not some(abs(first - last) < NARROW * first):
+        return np.float64(1)
+    return where(sample.high - sample.low < NARROW * sample.low, sample.low, np.float64(1))
+
+
+@statistic
+def logs(sample: Sample) -> Sample:
+    """ln(x / log_origin), with the differences between close values intact."""
+    found, origin = np.log(sample.x), across(log_origin(sample))
+    if some(origin != 1):
+        found = where(origin != 1, np.log1p((sample.x - origin) / origin), found)
+    return sample.with_values(found)
+
+
 def log_jacobian(sample: Sample, unit: Any) -> Any:
     """The mean of ln |dz/dx|, for z = (ln x - centre) / unit."""
-    return -np.log(unit) - np.log(sample.log_origin) - sample.logs.mean
+    return -np.log(unit) - np.log(log_origin(sample)) - logs(sample).mean
 
 
 def on_log_scale(sample: Sample, value: Any) -> Any:
-    """Where a value falls among `sample.logs`."""
-    origin = sample.log_origin
+    """Where a value falls among `logs(sample)`."""
+    origin = log_origin(sample)
     near = abs(value - origin) < origin / 2
     return where(near, np.log1p((value - origin) / origin), np.log(value) - np.log(origin))
 
@@ -56,8 +78,8 @@ def on_log_scale(sample: Sample, value: Any) -> Any:
 def standardise_logs(sample: Sample, params: Params) -> Standard:
     """For a shape and a scale, where ln x has location ln(scale) and scale 1 / shape."""
     unit = 1 / params["shape"]
-    logs = shifted(sample.logs, on_log_scale(sample, params["scale"]), unit)
-    return Standard(logs, [1.0, 0.0], [-1.0, unit], log_jacobian(sample, unit))
+    standard = shifted(logs(sample), on_log_scale(sample, params["scale"]), unit)
+    return Standard(standard, [1.0, 0.0], [-1.0, unit], log_jacobian(sample, unit))
 
 
 def form(

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from mlecourse.errors import InvalidDataError
+from mlecourse.families.declaration import Range
 from mlecourse.families.family import Family, shown_name
-from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array, Sample
 from mlecourse.families.validation import as_numbers, require
 from mlecourse.language import _

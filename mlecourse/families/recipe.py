@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
-from mlecourse.families.ranges import Range
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.declaration import Range
+from mlecourse.families.sample import Array, Params, Sample, across, statistic
 
 x, z, loc = sp.symbols("x z loc", real=True)
 scale = sp.Symbol("scale", positive=True)
@@ -39,8 +39,22 @@ def unchanged(sample: Sample, params: Params) -> Standard:
     return Standard(sample, list(params.values()), [1.0] * len(params))
 
 
+@statistic
+def tally(sample: Sample) -> Sample:
+    """The same counts as a frequency table, where that is shorter."""
+    width = int(sample.x.max()) + 1
+    if sample.censored is not None or sample.x.min() < 0 or 2 * width > sample.size:
+        return sample.with_values(sample.x)
+    cells, rows = sample.x.astype(np.intp), sample.x.shape[:-1]
+    if rows:
+        cells += width * np.arange(len(cells))[:, None]
+    weights = None if sample.weights is None else sample.weights.ravel()
+    counts = np.bincount(cells.ravel(), weights, width * sample.x.size // sample.size)
+    return Sample(np.arange(float(width))).with_weights(counts.reshape(*rows, width) * 1.0)
+
+
 def tallied(sample: Sample, params: Params) -> Standard:
-    return unchanged(sample.tallied, params)
+    return unchanged(tally(sample), params)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +77,22 @@ class Form:
     ridge: bool = False
     log_cdf: sp.Expr | None = None
     """Only for a lower tail so thin that `log_survival` cannot tell it from nothing."""
+
+    def restate(
+        self, bounds: tuple[Sample, ...], params: Params, support: tuple[Any, Any] | None
+    ) -> tuple[Standard, Array]:
+        """A group in the form's units, and the x that its kernel takes.
+
+        `support` is given if the parameters move it. A bound beyond it is as good as one on it.
+        """
+        if support is not None and bounds[0].censored is not None:
+            clipped = [np.clip(bound.x, *map(across, support)) for bound in bounds]
+            marks = np.ones(clipped[0].shape, bool)
+            bounds = tuple(Sample(values, bounds[0].weights, marks) for values in clipped)
+        standard = self.standardise(bounds[0], params)
+        if len(bounds) == 1:
+            return standard, standard.sample.x
+        return standard, np.stack([standard.sample.x, self.standardise(bounds[1], params).sample.x])
 
     @cached_property
     def mirrored(self) -> "Form":

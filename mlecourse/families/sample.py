@@ -1,17 +1,22 @@
-"""A sample, or a batch with one to a row, and the statistics that families estimate from."""
+"""A sample, or a batch with one to a row, and the statistics that families estimate from.
+
+The same code serves both. For one sample, a statistic or a parameter is a numpy scalar, which is
+several times quicker than an array. For a batch it has an entry for each row, or one for all.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mlecourse.families.functions import deviance
-from mlecourse.families.rows import Array, Params, across, every, some, where
-
-__all__ = ["Array", "Params", "Sample"]
-
+Array = NDArray[Any]
+Params = dict[str, Any]
+T = TypeVar("T")
+ROWS_AT_ONCE = 2**17
+"""How many values' worth of rows go through a calculation together. It bounds memory."""
 PIECE = 2**15
 """Values summed at once: few enough to stay in the processor's cache."""
 SHORT_ROW = 512
@@ -19,11 +24,6 @@ SHORT_ROW = 512
 SAME_SHARE = 1e-14
 """Shares of a sample that differ by less than this are equal but for rounding."""
 SAFE_TO_SQUARE = 1e140
-CANCELLED = 1e-3
-"""A difference below this share of its terms has lost too many digits."""
-NARROW = 1 / 64
-"""Values whose range is a smaller share of their size have logs that are too much alike."""
-
 Pair = tuple[Array, Array]
 
 
@@ -46,6 +46,8 @@ class Sample:
 
     def __post_init__(self) -> None:
         self.size = self.x.shape[-1]
+        self.whole: Sample | None = None  # the right-censored sample of which this is a part
+        self.statistics: dict[Any, Any] = {}
         # The number of observations in each row
         self.total: Any = np.float64(self.size) if self.weights is None else self.weights.sum(-1)
         # A recipe takes only a simple sample: one that is complete but for right-censoring.
@@ -107,6 +109,16 @@ class Sample:
         if self.bounds is not None:
             return self.bounds
         return self.x, self.x if self.censored is None else np.where(self.censored, np.inf, self.x)
+
+    @property
+    def groups(self) -> list["Group"]:
+        """The observations, and then their truncation windows, sorted by kind."""
+        return [Group("exact", np.s_[:], (self,), 1.0)] if self.complete else self._kinds
+
+    @cached_property
+    def _kinds(self) -> list["Group"]:
+        windows = [] if self.window is None else _by_kind(self, self.window, -1.0)
+        return [*_by_kind(self, self.intervals, 1.0), *windows]
 
     def average(self, values: Array) -> Any:
         """Each row's mean of `values`, counting frequencies."""
@@ -175,48 +187,6 @@ class Sample:
         return sd
 
     @cached_property
-    def log_origin(self) -> Any:
-        """What `logs` divides by: in a row too narrow for plain logs, one of its values."""
-        first, last = self.x.T[0], self.x.T[-1]
-        if not some(abs(first - last) < NARROW * first):
-            return np.float64(1)
-        return where(self.high - self.low < NARROW * self.low, self.low, np.float64(1))
-
-    @cached_property
-    def logs(self) -> "Sample":
-        """ln(x / log_origin), with the differences between close values intact."""
-        logs, origin = np.log(self.x), across(self.log_origin)
-        if some(origin != 1):
-            logs = where(origin != 1, np.log1p((self.x - origin) / origin), logs)
-        return self.with_values(logs)
-
-    @cached_property
-    def log_gap(self) -> Any:
-        """ln(mean of x) - mean of ln(x), which is 0 only for a constant row."""
-        return self._log_gap(0.0, 1, self.mean, self.averages(lambda x: [np.log(x)])[0])
-
-    @cached_property
-    def complement(self) -> tuple[Any, Any]:
-        """The mean and the `log_gap` of 1 - x."""
-        mean, mean_log = self.averages(lambda x: [rest := 1 - x, np.log(rest)])
-        return mean, self._log_gap(1.0, -1, mean, mean_log)
-
-    def _log_gap(self, shift: float, sign: int, mean: Any, mean_log: Any) -> Any:
-        """The `log_gap` of shift + sign * x."""
-        gap = np.log(mean) - mean_log
-        close = gap < CANCELLED * (1 + abs(mean_log))
-        if not some(close):
-            return gap
-        own, centre = across(self.mean), across(mean)
-
-        def terms(x: Array) -> list[Array]:  # that difference has lost digits: these are positive
-            excess = sign * (x - own) / centre
-            return [excess, deviance(excess, (shift + sign * x) / centre)]
-
-        drift, total = self.averages(terms)
-        return where(close, total - drift**2 / 2, gap)
-
-    @cached_property
     def _sorted(self) -> tuple[Array, Array | None]:
         if self.weights is None:
             return np.sort(self.x), None
@@ -246,21 +216,111 @@ class Sample:
         lower, upper = self.middle
         return where(lower == upper, lower, lower / 2 + upper / 2)
 
-    @cached_property
-    def tallied(self) -> "Sample":
-        """The same counts as a frequency table, where that is shorter."""
-        width = int(self.x.max()) + 1
-        if self.censored is not None or self.x.min() < 0 or 2 * width > self.size:
-            return self
-        cells, rows = self.x.astype(np.intp), self.x.shape[:-1]
-        if rows:
-            cells += width * np.arange(len(cells))[:, None]
-        weights = None if self.weights is None else self.weights.ravel()
-        counts = np.bincount(cells.ravel(), weights, width * self.x.size // self.size)
-        return Sample(np.arange(float(width))).with_weights(counts.reshape(*rows, width) * 1.0)
+
+class Group(NamedTuple):
+    """Observations of one kind: "exact", "above" a bound, "below" one, or "between" two."""
+
+    kind: str
+    columns: Any
+    """Where they stand in the sample."""
+    bounds: tuple[Sample, ...]
+    """The value, or the one or two finite bounds."""
+    share: Any
+    """Their share of each row. It is negative for truncation windows, whose chance divides."""
+
+
+def _by_kind(sample: Sample, intervals: Pair, sign: float) -> Iterator[Group]:
+    low, high = intervals
+    whole = Sample(sample.x) if sample.simple else None
+    has_low, has_high = low > -np.inf, high < np.inf
+    kinds = {
+        "exact": (low == high, [low]),
+        "above": (has_low & ~has_high, [low]),
+        "below": (has_high & ~has_low, [high]),
+        "between": (has_low & has_high & (low < high), [low, high]),
+    }
+    for kind, (chosen, bounds) in kinds.items():
+        (columns,) = np.nonzero(chosen if chosen.ndim == 1 else chosen.any(0))
+        if not len(columns):
+            continue
+        is_all = chosen.shape == columns.shape  # then a large sample is spared a copy
+        values = bounds if is_all else [bound.take(columns, -1) for bound in bounds]
+        weights = None if sample.weights is None else sample.weights.take(columns, -1)
+        count = len(columns) if weights is None else weights.sum(-1)
+        if chosen.ndim == 2:  # rows differ, so give the others no weight and a harmless value
+            chosen = chosen[:, columns]
+            rows, first = np.arange(len(chosen)), chosen.argmax(1)
+            for each in values:
+                spare = np.where(chosen[rows, first], each[rows, first], each[chosen][0])
+                np.copyto(each, spare[:, None], where=~chosen)
+            weights = chosen * (1.0 if weights is None else weights)
+            count = weights.sum(1)
+            weights = np.where(count[:, None] > 0, weights, 1.0)
+        marks = None if kind == "exact" else np.ones(values[0].shape, bool)
+        parts = tuple(Sample(each, weights, marks) for each in values)
+        parts[0].whole = whole
+        yield Group(kind, np.s_[:] if is_all else columns, parts, sign * count / sample.total)
 
 
 def _row_sums(values: Array) -> Any:
     if values.ndim == 2 and values.shape[1] <= SHORT_ROW:
         return values.dot(np.ones(values.shape[1]))
     return np.add.reduce(values, -1)  # in pairs, which keeps a long row accurate
+
+
+def statistic(compute: Callable[[Sample], T]) -> Callable[[Sample], T]:
+    """Let a sample remember what this function makes of it."""
+
+    @wraps(compute)
+    def remembered(sample: Sample) -> T:
+        if remembered not in sample.statistics:
+            sample.statistics[remembered] = compute(sample)
+        found: T = sample.statistics[remembered]
+        return found
+
+    return remembered
+
+
+def some(holds: Any) -> bool:
+    return bool(np.count_nonzero(holds) if isinstance(holds, np.ndarray) else holds)
+
+
+def every(holds: Any) -> bool:
+    return bool(np.count_nonzero(holds) == holds.size if isinstance(holds, np.ndarray) else holds)
+
+
+def where(holds: Any, yes: Any, no: Any) -> Any:
+    if isinstance(holds, np.ndarray):
+        return np.where(holds, yes, no)
+    return yes if holds else no
+
+
+def across(value: Any) -> Any:
+    """Each row's value, set beside every observation in the row."""
+    return value[..., None] if isinstance(value, np.ndarray) else value
+
+
+def in_rows(value: Any, rows: Any) -> Any:
+    """A value in one row, or in some."""
+    if not (isinstance(value, np.ndarray) and value.ndim):
+        return value
+    if len(value) > 1:
+        return value[rows]
+    return value[0] if isinstance(rows, int) else value
+
+
+def pick(params: Mapping[str, Any], rows: Any) -> Params:
+    return {name: in_rows(value, rows) for name, value in params.items()}
+
+
+def filled(params: Mapping[str, Any], count: int | None) -> Params:
+    """A copy with a value for each of `count` rows, or with scalars if that is None."""
+    if count is None:
+        return {name: np.float64(value) for name, value in params.items()}
+    return {name: np.full(count, value, float) for name, value in params.items()}
+
+
+def row_blocks(count: int, width: int) -> list[slice]:
+    """Slices that cut `count` rows of `width` values into manageable blocks."""
+    step = max(1, ROWS_AT_ONCE // width)
+    return [slice(start, start + step) for start in range(0, count, step)]

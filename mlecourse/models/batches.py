@@ -13,8 +13,8 @@ from mlecourse.estimation.normal_theory import NormalTheory
 from mlecourse.estimation.profiles import normal_cutoff
 from mlecourse.families import Family, get_family
 from mlecourse.families.observations import check_sample
-from mlecourse.families.rows import row_blocks
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.recipe import tally
+from mlecourse.families.sample import Array, Params, Sample, row_blocks
 from mlecourse.families.validation import check_fixed
 from mlecourse.models.distribution import Distribution
 from mlecourse.models.kaplan_meier import kaplan_meier
@@ -94,7 +94,7 @@ def simulated_like(
     def values(rng: np.random.Generator, count: int) -> Sample:
         x = draw(family, params, rng, (count, n)).astype(float)
         if sample.censored is None:
-            return Sample(x).tallied if family.discrete else Sample(x)
+            return tally(Sample(x)) if family.discrete else Sample(x)
         times, still_watched = kaplan_meier(sample.x, sample.censored, sample.weights)
         stops = np.r_[times, np.inf][np.searchsorted(1 - still_watched, rng.random(x.shape))]
         return Sample(np.minimum(x, stops), None, x > stops)

@@ -12,9 +12,9 @@ from mlecourse.estimation.fit import Fit
 from mlecourse.estimation.likelihood import Likelihood, Nesting, Peak
 from mlecourse.estimation.newton import Derivatives
 from mlecourse.estimation.surface import Surface
+from mlecourse.families.declaration import Range
 from mlecourse.families.functions import special
 from mlecourse.families.observations import check_labels, check_not_table, check_weights
-from mlecourse.families.ranges import Range
 from mlecourse.families.sample import Array, Sample
 from mlecourse.families.validation import as_numbers
 from mlecourse.language import _

@@ -9,8 +9,7 @@ import numpy as np
 from mlecourse.estimation.newton import LEAST_CURVATURE, solve
 from mlecourse.families import Family
 from mlecourse.families.recipe import Refusals, Starts, unchanged
-from mlecourse.families.rows import Array, Params, every, filled, in_rows, pick, some
-from mlecourse.families.sample import Sample
+from mlecourse.families.sample import Array, Params, Sample, every, filled, in_rows, pick, some
 from mlecourse.models.surface import Surfaces, by_rows, log_likelihood
 
 SAME_HEIGHT = 1e-11

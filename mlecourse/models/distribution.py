@@ -1,4 +1,4 @@
-"""A family at given parameter values: its density and quantiles, and how well it suits the data."""
+"""A family at given parameter values: its density and quantiles."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,14 +6,10 @@ from typing import Any
 import numpy as np
 
 from mlecourse.families import Family, get_family
-from mlecourse.families.rows import across, some
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Params, Sample, across, some
 from mlecourse.families.validation import as_numbers, require
 from mlecourse.language import _
 from mlecourse.models.surface import log_likelihood
-
-LARGE_DISPERSION = 1.5
-"""Standard errors are then too small by over a fifth."""
 
 
 @dataclass(frozen=True)
@@ -63,24 +59,3 @@ def check_shares(values: Any, name: str) -> Array:
     message = _("{name} must lie in {range}, but it is {value}.")
     require((shares >= 0) & (shares <= 1), shares, message, name=name, range="[0, 1]")
     return shares
-
-
-def notes(family: Family, sample: Sample, params: dict[str, Any], estimated: int) -> list[str]:
-    """What to say of a family that has reached its limit, or whose data varies too much for it."""
-    recipe = family.recipe
-    if recipe.limit and np.all(params[recipe.limit.name] == np.inf):
-        return [_(recipe.limit.meaning)]
-    df = sample.total - estimated
-    if recipe.moments is None or df < 1 or np.max(params.get("trials", 2)) < 2:
-        return []
-    mean, variance = recipe.moments(**params)
-    squares = np.where(variance > 0, (sample.x - mean) ** 2 / variance, 0.0)
-    dispersion = sample.average(squares) * sample.total / df  # Pearson's statistic / df
-    if dispersion < max(LARGE_DISPERSION, 1 + 4 * np.sqrt(2 / df)):
-        return []
-    note = _(
-        "The counts vary {dispersion:.1f} times as much as this model allows (its dispersion), so "
-        "its standard errors and intervals are about {factor:.1f} times too narrow. Use "
-        "sandwich_se or the bootstrap, or a family with more spread, such as negative_binomial."
-    )
-    return [note.format(dispersion=dispersion, factor=np.sqrt(dispersion))]

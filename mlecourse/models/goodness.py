@@ -10,7 +10,7 @@ from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
 from mlecourse.estimation.likelihood import check_frequencies
 from mlecourse.families import Family
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.sample import Array, Params
 from mlecourse.families.validation import as_numbers, check_count
 from mlecourse.language import _

@@ -21,6 +21,9 @@ from mlecourse.models.profiles import family_limits, profile_likelihood
 from mlecourse.models.search import maximise
 from mlecourse.models.surface import FamilySurface, log_likelihood
 
+LARGE_DISPERSION = 1.5
+"""Standard errors are then too small by over a fifth."""
+
 
 def fit(
     family: str | Family,
@@ -176,7 +179,7 @@ class Independent(Likelihood):
         return bool(peak.solution or level)
 
     def notes(self, peak: Peak) -> list[str]:
-        notes = distribution.notes(self.family, self.sample, peak.params, len(peak.free))
+        notes = family_notes(self.family, self.sample, peak.params, len(peak.free))
         if len(peak.free) > 1 and (names := [each for each in peak.free if each in self.entangled]):
             note = _(
                 "The other estimates move with {name}, so they have no standard errors either. "
@@ -237,3 +240,26 @@ def family_nesting(family: Family, peak: Peak, simpler: Family, null: Peak) -> N
         if name in held.keys() & peak.free
     )
     return Nesting.ON_EDGE if on_edge or null.status == "boundary" else Nesting.REGULAR
+
+
+def family_notes(
+    family: Family, sample: Sample, params: dict[str, Any], estimated: int
+) -> list[str]:
+    """What to say of a family that has reached its limit, or whose data varies too much for it."""
+    recipe = family.recipe
+    if recipe.limit and np.all(params[recipe.limit.name] == np.inf):
+        return [_(recipe.limit.meaning)]
+    df = sample.total - estimated
+    if recipe.moments is None or df < 1 or np.max(params.get("trials", 2)) < 2:
+        return []
+    mean, variance = recipe.moments(**params)
+    squares = np.where(variance > 0, (sample.x - mean) ** 2 / variance, 0.0)
+    dispersion = sample.average(squares) * sample.total / df  # Pearson's statistic / df
+    if dispersion < max(LARGE_DISPERSION, 1 + 4 * np.sqrt(2 / df)):
+        return []
+    note = _(
+        "The counts vary {dispersion:.1f} times as much as this model allows (its dispersion), so "
+        "its standard errors and intervals are about {factor:.1f} times too narrow. Use "
+        "sandwich_se or the bootstrap, or a family with more spread, such as negative_binomial."
+    )
+    return [note.format(dispersion=dispersion, factor=np.sqrt(dispersion))]

@@ -8,8 +8,7 @@ import numpy as np
 from mlecourse.families import Family
 from mlecourse.families.declaration import ON_CONDITION
 from mlecourse.families.own.guessing import best_guesses, evaluate
-from mlecourse.families.rows import pick
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Params, Sample, pick
 from mlecourse.models.climbs import SAME_HEIGHT, Maxima, climb_from, pick_all
 from mlecourse.models.scanning import LEVEL, Maximise, scan
 from mlecourse.models.surface import Surfaces, log_likelihood

@@ -6,8 +6,7 @@ import numpy as np
 
 from mlecourse.estimation.profiles import allowed_drop, crossings, normal_cutoff
 from mlecourse.families import Family
-from mlecourse.families.rows import filled, pick, row_blocks
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Params, Sample, filled, pick, row_blocks
 from mlecourse.models.climbs import SAME_PLACE
 from mlecourse.models.landmarks import support_limits
 from mlecourse.models.search import maximise

@@ -7,8 +7,7 @@ import numpy as np
 
 from mlecourse.estimation.newton import ROUNDING
 from mlecourse.families import Family
-from mlecourse.families.rows import pick, row_blocks
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Params, Sample, pick, row_blocks
 from mlecourse.models.climbs import SAME_HEIGHT, SAME_PLACE, Maxima
 from mlecourse.models.landmarks import landmarks
 from mlecourse.models.surface import log_likelihood

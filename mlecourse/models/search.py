@@ -7,8 +7,7 @@ import numpy as np
 from mlecourse.families import Family, get_family
 from mlecourse.families.location_scale import ALL_CENSORED
 from mlecourse.families.recipe import Limit, Refusals, Starts
-from mlecourse.families.rows import Params, every, filled, in_rows, some, where
-from mlecourse.families.sample import Sample
+from mlecourse.families.sample import Params, Sample, every, filled, in_rows, some, where
 from mlecourse.language import N_
 from mlecourse.models.climbs import Maxima, climb_from
 from mlecourse.models.irregular import settle

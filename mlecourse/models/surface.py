@@ -8,11 +8,13 @@ import numpy as np
 
 from mlecourse.estimation.newton import Climb, Derivatives, climb, solve
 from mlecourse.estimation.surface import LAST_STEPS, LONGEST_LOG_STEP, Surface
-from mlecourse.families import Family, get_family, terms
+from mlecourse.families import Family, get_family
+from mlecourse.families.kernel import hessian_places, kernel_for
 from mlecourse.families.recipe import Standard
-from mlecourse.families.rows import (
+from mlecourse.families.sample import (
     Array,
     Params,
+    Sample,
     across,
     every,
     filled,
@@ -22,7 +24,6 @@ from mlecourse.families.rows import (
     some,
     where,
 )
-from mlecourse.families.sample import Sample
 
 BLOCK = 8192
 """Values handled at once: few enough for every temporary array to stay in the cache."""
@@ -61,7 +62,7 @@ def _loglik(family: Family, sample: Sample, params: Params) -> Any:
     if not every(abs(found) < np.inf):
         found = _at_edges(family, sample, params, found)
     if support := family.moving_support(params):
-        exact = [group for group in terms.groups(sample) if group.kind == "exact"]
+        exact = [group for group in sample.groups if group.kind == "exact"]
         for _kind, _columns, (values,), share in exact:
             outside = (values.low < support[0]) | (values.high > support[1])
             found = where(outside & (share > 0), -np.inf, found)
@@ -102,8 +103,8 @@ class Surfaces:
         self.log_jacobian: Any = 0.0
         self.groups = []
         support = family.moving_support(params)
-        for kind, _columns, bounds, share in terms.groups(sample):
-            standard, x = terms.standardise(self.form, bounds, self.origin, support)
+        for kind, _columns, bounds, share in sample.groups:
+            standard, x = self.form.restate(bounds, self.origin, support)
             self.groups.append(_Group(kind, standard, x, share))
             if kind == "exact":
                 self.log_jacobian = share * standard.log_jacobian
@@ -132,7 +133,7 @@ class Surfaces:
         """The mean of each of the kernel's outputs."""
         found = None
         for group in self.groups:
-            kernel = terms.kernel(self.form, group.kind, derivatives)
+            kernel = kernel_for(self.form, group.kind, derivatives)
             part = group.one(kernel, values) if rows is None else group.many(kernel, values, rows)
             found = part if found is None else found + part
         return found
@@ -287,7 +288,7 @@ def _layout(family: Family, free: tuple[str, ...]) -> _Layout:
     to_family = np.array([[1.0, 0.0], [1.0, 1.0]]) if form.ridge else np.eye(len(names))
     basis = np.eye(len(names)) if len(free) == len(names) else np.linalg.inv(to_family)[:, places]
     (moved,) = np.nonzero(basis.any(1))
-    outputs = np.r_[1 + moved, terms.hessian_places(len(names))[np.ix_(moved, moved)].ravel()]
+    outputs = np.r_[1 + moved, hessian_places(len(names))[np.ix_(moved, moved)].ravel()]
     chain_rule = None
     if len(moved) > len(free):
         chain_rule = np.zeros((len(outputs), len(free) * (1 + len(free))))

@@ -6,13 +6,13 @@ import numpy as np
 import sympy as sp
 
 from mlecourse.families import location_scale
-from mlecourse.families.builtin.gamma import log_x_density
+from mlecourse.families.builtin.gamma import gap_of, log_gap, log_x_density
 from mlecourse.families.family import Family
 from mlecourse.families.functions import SHAPE_STEP, Stirling, special, tail_function
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.location_scale import ABOVE_ZERO
 from mlecourse.families.recipe import POSITIVE, Form, Recipe, Standard, Starts, x
-from mlecourse.families.sample import Params, Sample
+from mlecourse.families.sample import Params, Sample, statistic
 
 a, b, odds, rest, gap, rest_gap = sp.symbols("a b odds rest gap rest_gap", positive=True)
 
@@ -38,12 +38,19 @@ BetaTail = tail_function(
 )
 
 
+@statistic
+def complement(sample: Sample) -> tuple[Any, Any]:
+    """The mean and the `log_gap` of 1 - x."""
+    mean, mean_log = sample.averages(lambda x: [rest := 1 - x, np.log(rest)])
+    return mean, gap_of(sample, 1.0, -1, mean, mean_log)
+
+
 def standardise(sample: Sample, params: Params) -> Standard:
     """A sample acts as n copies of its mean, with terms for the `log_gap` of x and of 1 - x."""
     values = [params["a"], params["b"] / params["a"]]
     if sample.censored is not None:
         return Standard(sample, values, [1.0, 1.0], 0.0, [np.float64(0)] * 3)
-    extras = [sample.log_gap, *sample.complement]
+    extras = [log_gap(sample), *complement(sample)]
     return Standard(Sample(np.array([sample.mean]).T), values, [1.0, 1.0], 0.0, extras)
 
 
@@ -54,14 +61,14 @@ def _shortfall(a: Any) -> Any:
 
 def starts(sample: Sample, fixed: Params) -> Starts:
     """The score equations are linear in a and b, but for three shortfalls that hardly change."""
-    mean, (rest, rest_gap) = sample.mean, sample.complement
+    mean, (rest, rest_gap) = sample.mean, complement(sample)
     if "a" in fixed:
         return None, {"b": 0.5 + fixed["a"] * rest / mean}
     if "b" in fixed:
         return None, {"a": 0.5 + fixed["b"] * mean / rest}
     # The geometric means of x and of 1 - x, and how far their sum is below 1
-    of_x, of_rest = mean * np.exp(-sample.log_gap), rest * np.exp(-rest_gap)
-    room = -mean * np.expm1(-sample.log_gap) - rest * np.expm1(-rest_gap)
+    of_x, of_rest = mean * np.exp(-log_gap(sample)), rest * np.exp(-rest_gap)
+    room = -mean * np.expm1(-log_gap(sample)) - rest * np.expm1(-rest_gap)
     a, b = 0.5 + of_x / (2 * room), 0.5 + of_rest / (2 * room)
     for _round in range(3):
         short_a, short_b = _shortfall(a), _shortfall(b)

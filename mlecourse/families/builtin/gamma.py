@@ -19,10 +19,11 @@ from mlecourse.families.functions import (
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.location_scale import ABOVE_ZERO
 from mlecourse.families.recipe import POSITIVE, Form, Recipe, Refusals, Standard, Starts, x
-from mlecourse.families.rows import across, where
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Params, Sample, across, some, statistic, where
 
 shape, rate, per_mean, gap = sp.symbols("shape rate per_mean gap", positive=True)
+CANCELLED = 1e-3
+"""A difference below this share of its terms has lost too many digits."""
 
 
 def log_x_density(a: sp.Expr, r: sp.Expr) -> sp.Expr:
@@ -65,14 +66,36 @@ def log_tail(a: Any, r: Any) -> Any:
 GammaTail = tail_function("GammaTail", log_tail, lambda a, r: log_x_density(a, r) - sp.log(r))
 
 
+def gap_of(sample: Sample, shift: float, sign: int, mean: Any, mean_log: Any) -> Any:
+    """The `log_gap` of shift + sign * x, given the mean of that and of its log."""
+    plain = np.log(mean) - mean_log
+    close = plain < CANCELLED * (1 + abs(mean_log))
+    if not some(close):
+        return plain
+    own, centre = across(sample.mean), across(mean)
+
+    def terms(x: Array) -> list[Array]:  # that difference has lost digits: these are positive
+        excess = sign * (x - own) / centre
+        return [excess, deviance(excess, (shift + sign * x) / centre)]
+
+    drift, total = sample.averages(terms)
+    return where(close, total - drift**2 / 2, plain)
+
+
+@statistic
+def log_gap(sample: Sample) -> Any:
+    """ln(mean of x) - mean of ln(x), which is 0 only for a constant row."""
+    return gap_of(sample, 0.0, 1, sample.mean, sample.averages(lambda x: [np.log(x)])[0])
+
+
 def standardise(sample: Sample, params: Params) -> Standard:
     """An uncensored sample acts as n copies of its mean, with a term for its `log_gap`."""
     mean = params["shape"] / params["rate"]
     if sample.censored is None:
-        scaled, log_gap = Sample(np.array([sample.mean / mean]).T), sample.log_gap
+        scaled, extra = Sample(np.array([sample.mean / mean]).T), log_gap(sample)
     else:
-        scaled, log_gap = sample.with_values(sample.x / across(mean)), 0.0
-    return Standard(scaled, [params["shape"], 1.0], [1.0, 1.0], -np.log(mean), [log_gap])
+        scaled, extra = sample.with_values(sample.x / across(mean)), 0.0
+    return Standard(scaled, [params["shape"], 1.0], [1.0, 1.0], -np.log(mean), [extra])
 
 
 def refusals(sample: Sample, fixed: Params) -> Refusals:
@@ -93,7 +116,7 @@ def _roots() -> tuple[Array, Array]:
 
 
 def starts(sample: Sample, fixed: Params) -> Starts:
-    s = sample.log_gap
+    s = log_gap(sample)
     if "rate" in fixed:  # roughly solves digamma(shape) = mean of ln(rate x)
         target = np.log(fixed["rate"]) + np.log(sample.mean) - s
         return None, {"shape": where(target > -2.2, np.exp(target) + 0.5, -1 / (target + 0.58))}

@@ -5,10 +5,10 @@ from typing import Any
 import sympy as sp
 
 from mlecourse.families.builtin.bernoulli import of_trials
+from mlecourse.families.declaration import Range
 from mlecourse.families.family import Family
 from mlecourse.families.functions import function, special
 from mlecourse.families.in_scipy import InScipy
-from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Recipe, tallied, x
 
 p = sp.Symbol("p", positive=True)

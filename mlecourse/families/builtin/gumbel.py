@@ -10,8 +10,7 @@ from mlecourse.families.family import Family
 from mlecourse.families.functions import function, special
 from mlecourse.families.in_scipy import InScipy
 from mlecourse.families.recipe import POSITIVE, REAL, Recipe, Starts, loc, scale, x, z
-from mlecourse.families.rows import across
-from mlecourse.families.sample import Params, Sample
+from mlecourse.families.sample import Params, Sample, across
 
 
 def log_tail(z: Any, order: int) -> Any:

@@ -8,23 +8,24 @@ from mlecourse.families.builtin import normal
 from mlecourse.families.builtin.normal import mu, sigma
 from mlecourse.families.family import Family
 from mlecourse.families.in_scipy import InScipy
+from mlecourse.families.location_scale import log_origin, logs
 from mlecourse.families.recipe import POSITIVE, REAL, Recipe, Standard, x, z
 from mlecourse.families.sample import Params, Sample
 
 
 def for_logs(sample: Sample, params: Params) -> Params:
-    """The parameters of `sample.logs`."""
-    return params | ({"mu": params["mu"] - np.log(sample.log_origin)} if "mu" in params else {})
+    """The parameters of `logs(sample)`."""
+    return params | ({"mu": params["mu"] - np.log(log_origin(sample))} if "mu" in params else {})
 
 
 def standardise(sample: Sample, params: Params) -> Standard:
-    standard = location_scale.standardise(sample.logs, for_logs(sample, params))
+    standard = location_scale.standardise(logs(sample), for_logs(sample, params))
     return standard._replace(log_jacobian=location_scale.log_jacobian(sample, params["sigma"]))
 
 
 def moments(sample: Sample, fixed: Params) -> Params:
-    found = normal.moments(sample.logs, for_logs(sample, fixed))
-    return found | {"mu": found["mu"] + np.log(sample.log_origin)}
+    found = normal.moments(logs(sample), for_logs(sample, fixed))
+    return found | {"mu": found["mu"] + np.log(log_origin(sample))}
 
 
 FAMILY = Family(
@@ -38,7 +39,7 @@ FAMILY = Family(
         location_scale.form(normal.STANDARD, normal.NormalTail(z), by=standardise),
         draw=lambda rng, size, mu, sigma: rng.lognormal(mu, sigma, size),
         distribution=lambda mu, sigma: InScipy("lognorm", sigma, scale=np.exp(mu)),
-        refusals=lambda sample, fixed: normal.refusals(sample.logs, for_logs(sample, fixed)),
+        refusals=lambda sample, fixed: normal.refusals(logs(sample), for_logs(sample, fixed)),
         estimate=lambda sample, fixed: moments(sample, fixed) if sample.censored is None else {},
         starts=lambda sample, fixed: (None, moments(sample, fixed)),
         normal_values=np.log,

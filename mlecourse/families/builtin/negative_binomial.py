@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from mlecourse.families.declaration import Range
 from mlecourse.families.family import Family
 from mlecourse.families.functions import (
     CountDeviance,
@@ -16,7 +17,6 @@ from mlecourse.families.functions import (
     trigamma,
 )
 from mlecourse.families.in_scipy import InScipy
-from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import (
     POSITIVE,
     Form,
@@ -27,8 +27,7 @@ from mlecourse.families.recipe import (
     tallied,
     x,
 )
-from mlecourse.families.rows import where
-from mlecourse.families.sample import Params, Sample
+from mlecourse.families.sample import Params, Sample, where
 from mlecourse.language import N_
 
 mean, size = sp.symbols("mean size", positive=True)

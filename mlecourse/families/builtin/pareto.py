@@ -6,6 +6,7 @@ import sympy as sp
 from mlecourse.families import location_scale
 from mlecourse.families.family import Family
 from mlecourse.families.in_scipy import InScipy
+from mlecourse.families.location_scale import logs
 from mlecourse.families.recipe import POSITIVE, Recipe, scale, x, z
 from mlecourse.families.sample import Params, Sample
 
@@ -14,7 +15,7 @@ shape = sp.Symbol("shape", positive=True)
 
 def estimate(sample: Sample, fixed: Params) -> Params:
     start = fixed.get("scale", sample.low)
-    excess = sample.logs.mean - location_scale.on_log_scale(sample, start)
+    excess = logs(sample).mean - location_scale.on_log_scale(sample, start)
     return {"shape": 1 / excess, "scale": start}
 
 

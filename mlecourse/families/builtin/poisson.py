@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from mlecourse.families.declaration import Range
 from mlecourse.families.family import Family
 from mlecourse.families.functions import CountDeviance, FactorialRest
 from mlecourse.families.in_scipy import InScipy
-from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Recipe, tallied, x
 
 rate = sp.Symbol("rate", positive=True)

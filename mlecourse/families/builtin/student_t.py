@@ -34,8 +34,7 @@ from mlecourse.families.recipe import (
     x,
     z,
 )
-from mlecourse.families.rows import across, every, some
-from mlecourse.families.sample import Params, Sample
+from mlecourse.families.sample import Params, Sample, across, every, some
 from mlecourse.language import N_
 
 df = sp.Symbol("df", positive=True)

@@ -7,6 +7,7 @@ from mlecourse.families import location_scale
 from mlecourse.families.builtin.gumbel import GumbelTail
 from mlecourse.families.family import Family
 from mlecourse.families.in_scipy import InScipy
+from mlecourse.families.location_scale import log_origin, logs
 from mlecourse.families.recipe import POSITIVE, Recipe, Starts, scale, x, z
 from mlecourse.families.sample import Params, Sample
 
@@ -16,8 +17,8 @@ shape = sp.Symbol("shape", positive=True)
 def starts(sample: Sample, fixed: Params) -> Starts:
     centre = location_scale.on_log_scale(sample, fixed["scale"]) if "scale" in fixed else None
     spread = 1 / fixed["shape"] if "shape" in fixed else None
-    centre, spread = location_scale.extreme_value_start(sample.logs, 1, centre, spread)
-    return None, {"shape": 1 / spread, "scale": sample.log_origin * np.exp(centre)}
+    centre, spread = location_scale.extreme_value_start(logs(sample), 1, centre, spread)
+    return None, {"shape": 1 / spread, "scale": log_origin(sample) * np.exp(centre)}
 
 
 FAMILY = Family(

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from mlecourse.families.declaration import Declaration
+from mlecourse.families.declaration import Declaration, Range
 from mlecourse.families.kernel import compile_form
-from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Starts
-from mlecourse.families.rows import filled
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Params, Sample, filled
 
 MOST_GUESSES = 400
 CLIMBS = 4

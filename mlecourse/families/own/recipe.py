@@ -10,16 +10,14 @@ import numpy as np
 import sympy as sp
 
 from mlecourse.errors import InvalidDataError
-from mlecourse.families.declaration import Declaration
+from mlecourse.families.declaration import Declaration, Range
 from mlecourse.families.own.cases import cuts
 from mlecourse.families.own.guessing import best_guesses, evaluate
 from mlecourse.families.own.probes import exactly, probes
 from mlecourse.families.own.stable import Inside, stabilised
 from mlecourse.families.own.tabulated import MASS_TOLERANCE, Tabulated, tabulate
-from mlecourse.families.ranges import Range
 from mlecourse.families.recipe import Form, Recipe, tallied, unchanged, x
-from mlecourse.families.rows import in_rows
-from mlecourse.families.sample import Array, Params, Sample
+from mlecourse.families.sample import Array, Params, Sample, in_rows
 from mlecourse.language import N_, _
 
 CORNER_STEP = 1e-7

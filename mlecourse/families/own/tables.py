@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from mlecourse.families.declaration import Range
 from mlecourse.families.own.cases import inside
-from mlecourse.families.ranges import Range
 from mlecourse.language import _
 
 MAX_CELLS = 100

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlecourse.errors import InvalidDataError
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.sample import Array
 from mlecourse.families.validation import as_numbers
 from mlecourse.language import _

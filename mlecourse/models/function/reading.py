@@ -9,7 +9,7 @@ import numpy as np
 
 from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
-from mlecourse.families.ranges import Range
+from mlecourse.families.declaration import Range
 from mlecourse.families.validation import as_numbers
 from mlecourse.language import _
 from mlecourse.models.function.calls import Calls

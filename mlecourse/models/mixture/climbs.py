@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlecourse.estimation.newton import Derivatives
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 
 BLOCK = 4096
 LEAST_LOG = -200.0

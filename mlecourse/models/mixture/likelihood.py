@@ -15,11 +15,10 @@ from mlecourse.estimation.likelihood import Likelihood, Nesting, Peak
 from mlecourse.estimation.newton import Derivatives
 from mlecourse.estimation.surface import LONGEST_LOG_STEP, Surface
 from mlecourse.families import get_family
+from mlecourse.families.declaration import Range
 from mlecourse.families.functions import special
 from mlecourse.families.observations import check_sample
-from mlecourse.families.ranges import Range
-from mlecourse.families.rows import Array
-from mlecourse.families.sample import Sample
+from mlecourse.families.sample import Array, Sample
 from mlecourse.families.validation import as_numbers, check_count
 from mlecourse.language import _
 from mlecourse.models.distribution import check_shares

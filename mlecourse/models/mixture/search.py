@@ -7,7 +7,7 @@ import numpy as np
 
 from mlecourse.estimation.newton import Derivatives, climb, independence
 from mlecourse.families.functions import special
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 from mlecourse.models.mixture.climbs import Tally, derivatives, em_step, moved
 from mlecourse.models.mixture.starts import TRACE, first_starts, rearrangements
 

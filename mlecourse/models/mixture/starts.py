@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 from mlecourse.models.mixture.climbs import LEAST_LOG, Tally, m_step
 
 PLACES = 32

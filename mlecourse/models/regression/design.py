@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlecourse.estimation.newton import identity, invert, solve
-from mlecourse.families.rows import Array
-
+from mlecourse.families.sample import Array
 
 EPSILON = float(np.finfo(float).eps)
 INDEPENDENT = 1e-3

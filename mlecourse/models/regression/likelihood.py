@@ -13,12 +13,10 @@ from mlecourse.estimation.normal_theory import NormalTheory
 from mlecourse.families import shown_name
 from mlecourse.families.functions import special
 from mlecourse.families.location_scale import ANYWHERE
-from mlecourse.families.rows import Array, filled
-from mlecourse.families.sample import Sample
+from mlecourse.families.sample import Array, Sample, filled
 from mlecourse.language import N_, _
-from mlecourse.models import distribution
 from mlecourse.models.distribution import check_shares, each_row
-from mlecourse.models.independent import Independent, family_nesting
+from mlecourse.models.independent import Independent, family_nesting, family_notes
 from mlecourse.models.regression.design import Design
 from mlecourse.models.regression.predictors import Coding, read_offset
 from mlecourse.models.regression.refusals import spans
@@ -187,7 +185,7 @@ class Conditional(Likelihood):
                 notes.append(note.format(column=column, name=name))
         constants = {name: peak.params[name] for name in self.constants}
         params = self.response.params(peak.solution.eta, constants)
-        return notes + distribution.notes(self.family, self.sample, params, len(peak.free))
+        return notes + family_notes(self.family, self.sample, params, len(peak.free))
 
     def details(self, peak: Peak) -> dict[str, Callable[[], Any]]:
         return {

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlecourse.errors import InvalidDataError
 from mlecourse.families.observations import beside
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 from mlecourse.families.validation import as_numbers, require
 from mlecourse.language import _
 from mlecourse.models.categorical import levels as all_levels

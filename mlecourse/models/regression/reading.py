@@ -9,7 +9,7 @@ from mlecourse.errors import InvalidDataError
 from mlecourse.estimation.fit import Fit
 from mlecourse.families import FAMILIES, Family, get_family
 from mlecourse.families.observations import beside, check_labels, read_sample
-from mlecourse.families.rows import Array, Params
+from mlecourse.families.sample import Array, Params
 from mlecourse.families.validation import as_numbers, check_params, require
 from mlecourse.language import _
 from mlecourse.models.regression.likelihood import Conditional

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 from mlecourse.language import _
 from mlecourse.models.regression.design import EPSILON, Design
 from mlecourse.models.regression.surface import Response

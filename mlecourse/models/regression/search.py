@@ -7,7 +7,7 @@ import numpy as np
 from mlecourse.estimation.likelihood import no_estimate
 from mlecourse.estimation.newton import FINAL_GAIN, Derivatives, climb, invert
 from mlecourse.families import get_family
-from mlecourse.families.rows import Array
+from mlecourse.families.sample import Array
 from mlecourse.language import _
 from mlecourse.models.regression.design import Design
 from mlecourse.models.regression.refusals import collinearity, separation

@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlecourse.estimation.newton import invert
-from mlecourse.families.rows import Array, Params
-from mlecourse.families.sample import SAFE_TO_SQUARE, Sample
+from mlecourse.families.sample import SAFE_TO_SQUARE, Array, Params, Sample
 from mlecourse.models.regression.design import Design, power_of_two, products
 from mlecourse.models.regression.refusals import spans
 from mlecourse.models.regression.surface import Response, Solution

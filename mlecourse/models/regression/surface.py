@@ -9,11 +9,11 @@ import numpy as np
 
 from mlecourse.estimation.newton import Derivatives
 from mlecourse.estimation.surface import LONGEST_LOG_STEP, Surface
-from mlecourse.families import Family, get_family, terms
+from mlecourse.families import Family, get_family
+from mlecourse.families.declaration import Range
+from mlecourse.families.kernel import hessian_places, kernel_for
 from mlecourse.families.location_scale import ANYWHERE
-from mlecourse.families.ranges import Range
-from mlecourse.families.rows import Array, Params, pick
-from mlecourse.families.sample import Sample
+from mlecourse.families.sample import Array, Params, Sample, pick
 from mlecourse.models.regression.design import BLOCK, Design, products
 
 SAFE_LOG_ODDS = 10.0
@@ -114,12 +114,12 @@ class Objective:
             self.places.append(family.names.index(name))
             longest.append(np.inf if family.ranges[name].is_free else LONGEST_LOG_STEP)
         self.longest_step = np.array(longest)
-        self.seconds = terms.hessian_places(len(family.names) - len(family.constants))
+        self.seconds = hessian_places(len(family.names) - len(family.constants))
         # Where the mean dictates the variance, precision goes by the number of events.
         self.total = sample.total * (max(sample.mean, 1) if family.recipe.moments else 1)
         self.sizes = [1.0] * len(self.places)  # how far a step of 1 moves eta and each constant
         self.blocks: list[_Block] = []
-        for group in terms.groups(sample):
+        for group in sample.groups:
             for left in range(0, group.bounds[0].size, BLOCK):
                 self.blocks.append(self._block(response, group, slice(left, left + BLOCK)))
 
@@ -135,12 +135,12 @@ class Objective:
             return _Block(self.on_link, rows, z, weights, [bounds[0].x[part]], values, self.sizes)
         params = response._replace(given=known).params(eta, {})
         alone = tuple(bound.columns(part).one_by_one() for bound in bounds)
-        standard, x = terms.standardise(self.form, alone, params, family.moving_support(params))
+        standard, x = self.form.restate(alone, params, family.moving_support(params))
         units = [standard.units[place] for place in self.places]
         if not self.blocks:
             self.sizes = [np.ravel(unit)[0] for unit in units]
         factors = [size / unit for size, unit in zip(self.sizes, units)]
-        kernel = partial(terms.kernel(self.form, kind, True), np.asarray, 1.0)
+        kernel = partial(kernel_for(self.form, kind, True), np.asarray, 1.0)
         data, log_jacobian = [x[..., 0], *standard.extras], standard.log_jacobian
         log_jacobian = log_jacobian if kind == "exact" else 0.0
         return _Block(kernel, rows, z, weights, data, [*standard.values], factors, log_jacobian)
@@ -226,7 +226,7 @@ class Objective:
         if not self.on_link:
             return block.kernel(*block.data, *block.values)[0] + block.log_jacobian
         # The kernel on the link lacks constants, and the family's own loses probabilities near 1.
-        own = partial(terms.kernel(self.form, "exact", False), np.asarray, 1.0, *block.data)
+        own = partial(kernel_for(self.form, "exact", False), np.asarray, 1.0, *block.data)
         (eta, *others), span = block.values, next(iter(self.form.parameters.values()))
         if span.high == np.inf:
             return own(np.exp(eta), *others)[0]
