@@ -13,7 +13,7 @@ from mlecourse.families import Family, get_family
 from mlecourse.families.declaration import Range
 from mlecourse.families.kernel import hessian_places, kernel_for
 from mlecourse.families.location_scale import ANYWHERE
-from mlecourse.families.sample import Array, Params, Sample, pick
+from mlecourse.families.sample import Array, Group, Params, Sample, pick
 from mlecourse.models.regression.design import BLOCK, Design, products
 
 SAFE_LOG_ODDS = 10.0
@@ -123,7 +123,7 @@ class Objective:
             for left in range(0, group.bounds[0].size, BLOCK):
                 self.blocks.append(self._block(response, group, slice(left, left + BLOCK)))
 
-    def _block(self, response: Response, group: terms.Group, part: slice) -> _Block:
+    def _block(self, response: Response, group: Group, part: slice) -> _Block:
         family, (kind, columns, bounds, share) = response.family, group
         rows = part if isinstance(columns, slice) else columns[part]
         z, eta = self.solution.design.z[:, rows], self.eta[rows]
