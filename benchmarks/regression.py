@@ -12,7 +12,7 @@ from lifelines import WeibullAFTFitter
 import mlecourse as mle
 from benchmarks.timing import Case, fastest
 
-SIZES = ((100, 3), (3000, 6), (100_000, 10))
+SIZES = ((100, 3), (3000, 6), (20_000, 40), (100_000, 10))
 
 
 def ours(kind: str, x: Any, y: Any, **options: Any) -> Any:
@@ -46,11 +46,15 @@ def cases() -> Iterator[Case]:
     for kind, draw in draws.items():
         for rows, columns in SIZES:
             x = rng.normal(size=(rows, columns))
-            y = draw(0.3 + x @ np.linspace(0.5, -0.5, columns)).astype(float)
+            y = draw(0.3 + x @ np.linspace(0.5, -0.5, columns) * min(1, 10 / columns)).astype(float)
             work = f"{kind} regression, {rows:,} x {columns}"
             if kind != "weibull":
                 name, peer = fastest(routes(kind, sm.add_constant(x), y))
                 yield Case(work, partial(ours, kind, x, y), f"statsmodels, {name}", peer, 2)
+                table, column = pd.DataFrame(x).add_prefix("x"), pd.Series(y)
+                name, peer = fastest(routes(kind, sm.add_constant(table), column))
+                from_table = partial(ours, kind, table, column)
+                yield Case(f"{work}, DataFrame", from_table, f"statsmodels, {name}", peer, 2)
                 continue
             stops = rng.uniform(0, 6, rows)
             table = pd.DataFrame(x).add_prefix("x").assign(t=np.minimum(y, stops), seen=y < stops)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import mlecourse as mle
 
@@ -316,3 +316,57 @@ def test_nested_models(kind, family):
     assert mle.compare(empty, small, full).best is full
     with pytest.raises(mle.InvalidDataError, match="special case"):
         mle.likelihood_ratio_test(mle.regress(kind, X[:, 1], y), mle.regress(kind, X[:, ::2], y))
+
+
+@pytest.mark.parametrize("kind", ["logistic", "poisson"])
+@pytest.mark.parametrize(("n", "columns"), [(3000, 24), (12_000, 3)])
+def test_the_short_cuts_for_large_tables_end_at_the_exact_answer(kind, n, columns):
+    rng = np.random.default_rng(6)
+    X, offset = rng.exponential(size=(n, columns)), rng.normal(0, 0.3, n)
+    X[:, 0] = np.arange(n) % 400 == 1
+    y = respond(kind, offset + X @ rng.normal(0, 0.2, columns), rng).astype(float)
+    model = {"logistic": sm.Logit, "poisson": sm.Poisson}[kind]
+    peer = model(y, sm.add_constant(X), offset=offset).fit(disp=0, tol=1e-12)
+    fit = mle.regress(kind, X, y, offset=offset)
+    assert_matches(fit, peer.params, peer.bse)
+    X[:, 0] *= y == 0
+    with pytest.raises(mle.NoMaximumError, match="by 'x1'[:.]"):
+        mle.regress(kind, X, y)
+
+
+def test_a_row_that_the_fit_finds_all_but_impossible_counts_in_full():
+    x, y, weights = np.array([0, 0, 1, 1, 500]), np.array([0, 1, 0, 1, 0]), [9e6, 1e6, 1e6, 9e6, 1]
+    fit = mle.regress("logistic", x, y, weights)
+    eta = fit.params["intercept"] + fit.params["x1"] * x
+    assert eta[-1] > 2000
+    assert fit.loglik == pytest.approx(-np.logaddexp(0, (1 - 2 * y) * eta) @ weights, rel=1e-12)
+    assert (y - special.expit(eta)) * x @ weights == pytest.approx(0, abs=1e-4)
+
+
+def test_frequencies_are_resampled_as_the_rows_that_they_stand_for():
+    X, y = example("poisson", 40)
+    counts = np.resize([1, 4, 0, 7], 40)
+    table, rows = (
+        mle.regress("poisson", X, y, counts),
+        mle.regress("poisson", X.repeat(counts, 0), y.repeat(counts)),
+    )
+    spreads = [fit.bootstrap(200).params["x1"].std() for fit in (table, rows)]
+    assert spreads[0] == pytest.approx(spreads[1], rel=0.2)
+
+
+@pytest.mark.parametrize("family", ["poisson", "negative_binomial"])
+def test_an_exposure_without_its_log_is_pointed_out(family):
+    rng = np.random.default_rng(7)
+    x, years = rng.normal(size=80), rng.uniform(1.1, 9, 80)
+    y = rng.poisson(years * np.exp(0.3 * x) * rng.gamma(20, 0.1, 80))
+    right, wrong = (mle.regress(family, x, y, offset=each) for each in (np.log(years), years))
+    assert "np.log" not in repr(right)
+    assert f"{right.loglik - wrong.loglik:.0f} higher with the log" in repr(wrong)
+
+
+def test_bins_from_pandas_are_levels_in_their_own_order():
+    X, y = example("linear")
+    bins = pd.cut(pd.Series(10 * X[:, 0], name="age"), [-99, -5, 5, 10, 99])
+    fit = mle.regress("linear", bins, y)
+    assert fit.columns == ("age_(-5, 5]", "age_(5, 10]", "age_(10, 99]")
+    np.testing.assert_allclose(fit.predict(bins), pd.Series(y).groupby(bins).transform("mean"))

@@ -29,6 +29,8 @@ LABELS = {
     "logistic": N_("logistic-distribution regression"),
     "poisson": N_("poisson regression"),
 }
+PLAINLY_BETTER = 7.0
+"""A gain in log-likelihood that makes the data about 1,000 times as likely."""
 LAST_CHANCE = 1e-15
 """A residual further out than this is drawn here."""
 
@@ -183,9 +185,27 @@ class Conditional(Likelihood):
             if column != name:
                 note = _("The coefficient of the column {column!r} is called {name!r}.")
                 notes.append(note.format(column=column, name=name))
+        if (gain := self._gain_by_log_of_offset(peak)) > PLAINLY_BETTER:
+            note = _(
+                "The log-likelihood would be {gain:.0f} higher with the log of this offset. If it "
+                "is an exposure, such as a time or a population, pass offset=np.log(exposure)."
+            )
+            notes.append(note.format(gain=gain))
         constants = {name: peak.params[name] for name in self.constants}
         params = self.response.params(peak.solution.eta, constants)
         return notes + family_notes(self.family, self.sample, params, len(peak.free))
+
+    def _gain_by_log_of_offset(self, peak: Peak) -> float:
+        response, offset = self.response, self.response.offset
+        if self.family.ranges[response.on].is_free or not np.all(offset > 0):
+            return 0.0
+        other = Conditional(
+            self.name, response._replace(offset=np.log(offset)), self.coding, self.x
+        )
+        try:
+            return other.loglik(other.maximise(peak.fixed)) - self.loglik(peak)
+        except NoMaximumError:
+            return 0.0
 
     def details(self, peak: Peak) -> dict[str, Callable[[], Any]]:
         return {

@@ -118,9 +118,11 @@ def first_guesses(response: Response, design: Design) -> Iterator[Solution]:
 
 
 def _for_counts(y: Array, offset: Array, design: Design) -> Array:
-    """One step of reweighted least squares, from means that are nearly the counts themselves."""
+    """One step of reweighted least squares, from means near the counts. Then the right total."""
     means = y + min(0.5, (y.sum() + 1) / len(y))
-    return design.nearest(np.log(means) + y / means - 1 - offset, means)
+    point = design.nearest(np.log(means) + y / means - 1 - offset, means)
+    fitted = np.exp(point.dot(design.z) + offset)
+    return point + design.level(np.log((y.sum() + 0.1) / fitted.sum()))
 
 
 def _for_shares(shares: Array, offset: Array, design: Design) -> Array:
