@@ -126,3 +126,13 @@ def test_nist_numacc(data, mean, sd):
     assert fit.params["mu"] == pytest.approx(mean, rel=5e-16)
     assert fit.params["sigma"] == pytest.approx(spread, rel=1e-15)
     assert fit.params["sigma"] * np.sqrt(n / (n - 1)) == pytest.approx(sd, abs=np.spacing(mean))
+
+
+@pytest.mark.parametrize("shape", [0.11, 1, 2.5, 29.9])
+def test_a_long_censored_gamma_sample_keeps_its_digits(shape):
+    # Past 1,000 values, most of the tails come from one power series.
+    x = shape * np.logspace(-6, 1, 30)
+    exact = sum(mpmath.log(mpmath.gammainc(shape, at, mpmath.inf, regularized=True)) for at in x)
+    many = np.tile(x, 50)
+    found = mle.loglik("gamma", many, censored=many > 0, shape=shape, rate=1)
+    assert found == pytest.approx(50 * float(exact), rel=1e-13)
