@@ -17,10 +17,10 @@ LONGEST_ODDS = 300.0
 
 
 def on_link(x: Any, eta: Any) -> list[Any]:
-    sign = 2 * x - 1
+    sign = 2.0 * x - 1.0
     log_odds = sign * eta  # in favour of what was seen
     against = np.exp(-np.maximum(log_odds, -LONGEST_ODDS))
-    seen = 1 / (1 + against)
+    seen = 1.0 / (1.0 + against)
     unseen = against * seen
     return [np.minimum(np.log(seen), log_odds), sign * unseen, -seen * unseen]
 

@@ -93,7 +93,8 @@ def _explore(data: Tally, starts: Array) -> list[Found]:
     """The peaks above these starts, and above rearrangements of the best while that helps."""
     if is_pair := starts.shape[2] == 2:  # then every peak has the same rearrangements
         starts = np.hstack([starts, rearrangements(data, starts[:, -1])])
-    peaks, record = [], -np.inf
+    peaks: list[Found] = []
+    record = -np.inf
     while True:
         for first in range(0, starts.shape[1], BATCH):
             peaks += _race(data, starts[:, first : first + BATCH], FIRST_EM_STEPS, record)
@@ -115,7 +116,7 @@ def _race(data: Tally, starts: Array, em_steps: int, record: float) -> Iterator[
         heights.append(found[0])
         return found
 
-    def has_collapsed(steps: Array, rows: Any) -> Array:
+    def has_collapsed(steps: Array, rows: Any) -> Any:
         weights, _shift, sigma = moved(mixtures[:, rows], steps)
         return ~((data.n * weights > 0.9) & (sigma > data.rounding / 20)).all(1)
 

@@ -62,7 +62,7 @@ class Design:
     def whitened(self, weights: Array | None = None) -> "Design":
         """The same model, with rows that are orthonormal under the weights."""
         old = self.standardised()
-        factor = np.linalg.qr((old.z if weights is None else old.z * np.sqrt(weights)).T, "r")
+        factor = triangle((old.z if weights is None else old.z * np.sqrt(weights)).T)
         mixing = np.linalg.inv(factor).T @ old.factors(identity(len(factor)))
         return Design(old.x, old.has_intercept, old.centre, old.unit, mixing)
 
@@ -130,18 +130,31 @@ class Design:
         return np.where(whole[:, None], 0.0, EPSILON / 2 * np.abs(self.x / self.unit[:, None]))
 
 
+def blocks(size: int) -> list[slice]:
+    return [slice(left, left + BLOCK) for left in range(0, size, BLOCK)]
+
+
 def products(z: Array, weights: Array | None = None) -> Array:
-    """(z * weights) @ z.T. For a few long rows, BLAS is twice as quick with one row at a time."""
+    """(z * weights) @ z.T, in the way that is quickest for its shape."""
     width, size = z.shape
-    if width > FEW_ROWS or size < LONG_ROW * width:
-        return np.asarray((z if weights is None else z * weights) @ z.T)
+    if size < LONG_ROW * min(width, FEW_ROWS) or (weights is None and width > FEW_ROWS):
+        return (z if weights is None else z * weights).dot(z.T)
     found = np.zeros((width, width))
-    for left in range(0, size, BLOCK):
-        block = z[:, left : left + BLOCK]
+    for part in blocks(size):
+        block, own = z[:, part], None if weights is None else weights[part]
+        if width > FEW_ROWS and own is not None and own.min() * own.max() > 0:
+            roots = block * np.sqrt(np.abs(own))  # BLAS then forms only half of the products
+            found += np.sign(own[0]) * roots.dot(roots.T)
+            continue
         for i, row in enumerate(block):
-            row = row if weights is None else row * weights[left : left + BLOCK]
-            found[i, i:] = found[i:, i] = found[i, i:] + block[i:] @ row
+            found[i, i:] += block[i:] @ (row if own is None else row * own)
+            found[i:, i] = found[i, i:]
     return found
+
+
+def triangle(columns: Array) -> Array:
+    """The R of a QR factorisation."""
+    return np.asarray(np.linalg.qr(columns, "r"))
 
 
 def power_of_two(size: Any) -> Any:

@@ -68,7 +68,7 @@ class Conditional(Likelihood):
     def resampled(self, rng: np.random.Generator) -> "Conditional":
         sample, response = self.sample, self.response
         if sample.weights is None:
-            rows = rng.integers(sample.size, size=sample.size)
+            rows: Any = rng.integers(sample.size, size=sample.size)
         else:
             counts = rng.multinomial(round(sample.total), sample.weights / sample.total)
             response = response._replace(sample=replace(sample, weights=counts.astype(float)))
@@ -165,7 +165,7 @@ class Conditional(Likelihood):
             return None
         # Their predictors, and what their offset adds to ours, must be combinations of ours.
         extra = [row for row in rows if not (row == ours.design.x).all(1).any()]
-        if np.any(added := offset - ours.response.offset):
+        if np.count_nonzero(added := offset - ours.response.offset):
             extra.append(added * self.x[0])
         if extra and not spans(ours.design, extra):
             return None

@@ -12,10 +12,9 @@ from mlecourse.families.sample import Array
 from mlecourse.families.validation import as_numbers, require
 from mlecourse.language import _
 from mlecourse.models.categorical import levels as all_levels
+from mlecourse.models.regression.design import blocks
 
 MAX_COLUMNS = 500
-TURNED_AT_ONCE = 4096
-"""Rows of a table that stay in the cache while they are turned into columns."""
 MOST_NUMERALS = 12
 """A text column with more different numbers than this is a numeric one with a stray entry."""
 
@@ -59,8 +58,8 @@ class Coding(NamedTuple):
             columns = np.vstack(parts) if parts else np.empty((0, rows))
         x = np.empty((1 + len(columns), columns.shape[1]))
         x[0] = 1
-        for left in range(0, x.shape[1], TURNED_AT_ONCE):
-            x[1:, left : left + TURNED_AT_ONCE] = columns[:, left : left + TURNED_AT_ONCE]
+        for part in blocks(x.shape[1]):
+            x[1:, part] = columns[:, part]
         if np.count_nonzero(np.isfinite(x)) < x.size:
             row, column = np.argwhere(~np.isfinite(x[1:].T))[0]
             message = _(

@@ -130,10 +130,8 @@ def _read_given(family: Family, fixed: dict[str, Any]) -> Params:
     if not (fixed or family.constants or family.irregular):
         return {}
     own = {key: fixed.pop(key) for key in family.names if key in fixed}
-    given, moving = (
-        check_params(family, own, False),
-        [k for k, side in family.ends.items() if not side],
-    )
+    given = check_params(family, own, False)
+    moving = [key for key, side in family.ends.items() if not side]
     if beyond := moving + [key for key in family.whole if key not in given]:
         message = _(
             "regress cannot take the {family} family, in which {name} is a whole number to be "

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlecourse.families.sample import Array
 from mlecourse.language import _
-from mlecourse.models.regression.design import EPSILON, Design
+from mlecourse.models.regression.design import EPSILON, Design, triangle
 from mlecourse.models.regression.surface import Response
 
 NO_PART = 1e-7
@@ -50,13 +50,13 @@ def dependencies(design: Design) -> dict[int, list[int]]:
     design = design.standardised()
     lengths = np.sqrt(design.gram.diagonal())
     noise = 16 * np.linalg.norm(design.rounding(), axis=1) + 16 * EPSILON * lengths
-    whole = np.linalg.qr(design.z.T, "r")
+    whole = triangle(design.z.T)
     kept: list[int] = []
     found: dict[int, list[int]] = {}
     for row in range(len(lengths)):
         size = len(kept)
         # While no row has been dropped, the triangle of the whole serves for each leading part.
-        part = np.linalg.qr(whole[:, [*kept, row]], "r") if found else whole
+        part = triangle(whole[:, [*kept, row]]) if found else whole
         factors = np.linalg.solve(part[:size, :size], part[:size, size])
         remainder = abs(part[size, size]) if size < len(part) else 0.0
         allowed = noise[row] + np.abs(factors) @ noise[kept]
@@ -170,7 +170,7 @@ def _remainder(z: Array, signs: Array, noise: Array) -> float:
     pinned = signs == 0
     vectors = np.vstack([z * signs, noise])[:, ~pinned]
     if pinned.any():  # only the space that these rows span matters, in both directions
-        basis = np.linalg.qr(z[:, pinned].T, "r").T
+        basis = triangle(z[:, pinned].T).T
         error = np.full(2 * basis.shape[1], np.linalg.norm(noise[pinned]))
         vectors = np.hstack([vectors, np.vstack([np.hstack([basis, -basis]), error])])
     target = np.append(-(z @ signs), 0.0)

@@ -12,7 +12,7 @@ from mlecourse.language import _
 from mlecourse.models.regression.design import Design
 from mlecourse.models.regression.refusals import collinearity, separation
 from mlecourse.models.regression.starts import first_guesses, least_absolute, least_squares
-from mlecourse.models.regression.surface import Objective, Response, Solution
+from mlecourse.models.regression.surface import Objective, PlainObjective, Response, Solution
 from mlecourse.models.search import AT_LIMIT
 from mlecourse.models.simplex import simplex_search
 
@@ -88,8 +88,7 @@ def _best(ends: list[Solution]) -> Solution:
 def _starts(response: Response, design: Design) -> Iterator[Solution]:
     """The first guesses. Where Newton's steps are costly, cheaper ones improve them first."""
     family, (width, size), some = response.family, design.z.shape, np.s_[::THINNING]
-    is_bare = family.recipe.on_link and len(family.names) == 1 + len(response.given)
-    if is_bare and width >= WIDE and size * width**2 > MANY_PRODUCTS:
+    if width >= WIDE and size * width**2 > MANY_PRODUCTS and PlainObjective.suits(response):
         yield _without_hessians(next(first_guesses(response, design)))
     elif size > MANY_ROWS * width and (thin := design.some_rows(some)).is_well_conditioned:
         for guess in first_guesses(response.some_rows(some), thin):
@@ -103,12 +102,14 @@ def _starts(response: Response, design: Design) -> Iterator[Solution]:
 
 def _without_hessians(start: Solution) -> Solution:
     """Climb with a guess at the Hessian, which each step improves by the rule of BFGS."""
-    objective, last = Objective(start), []
-    objective.is_rough = True
+    objective = PlainObjective(start)
+    last: list[Array] = []
 
     def guessed(step: Array) -> Derivatives:
-        value, gradient, hessian = objective(step)
-        if last:
+        value, gradient, curvatures = objective.slope(step)
+        if not last:  # as if every row had the same curvature
+            hessian = start.design.gram * curvatures.mean()
+        else:
             move, change, hessian = step - last[0], gradient - last[1], last[2]
             expected = hessian @ move
             hessian = hessian + np.outer(change, change / (change @ move))
@@ -122,15 +123,14 @@ def _without_hessians(start: Solution) -> Solution:
 
 def _climb(start: Solution, steps: int = 60, final_gain: float = FINAL_GAIN) -> Solution:
     """Where Newton's method ends. It is `found` if that is certainly a maximum."""
-    objective, width, give_up = Objective(start), len(start.point), None
+    objective = (PlainObjective if PlainObjective.suits(start.response) else Objective)(start)
+    width, give_up = len(start.point), None
     if (limit := start.response.family.recipe.limit) and limit.name in start.constants:
         place = width + [*start.constants].index(limit.name)
         furthest = np.log(1.01 * past_limit(start) / start.constants[limit.name])
         give_up = lambda step: step[place] > furthest
-    longest = objective.longest_step
-    step, _value, hessian, found = climb(
-        objective, np.zeros(len(longest)), longest, steps, give_up, final_gain
-    )
+    zero, longest = np.zeros(width + len(start.constants)), objective.longest_step
+    step, _value, hessian, found = climb(objective, zero, longest, steps, give_up, final_gain)
     inverse = None
     if found and final_gain == FINAL_GAIN:
         last_move = np.abs((step - objective.last_step)[:width].dot(start.design.z)).max()

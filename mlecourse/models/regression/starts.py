@@ -119,10 +119,11 @@ def first_guesses(response: Response, design: Design) -> Iterator[Solution]:
 
 def _for_counts(y: Array, offset: Array, design: Design) -> Array:
     """One step of reweighted least squares, from means near the counts. Then the right total."""
-    means = y + min(0.5, (y.sum() + 1) / len(y))
+    total = y.sum() + 0.1
+    means = y + min(0.5, total / len(y))
     point = design.nearest(np.log(means) + y / means - 1 - offset, means)
     fitted = np.exp(point.dot(design.z) + offset)
-    return point + design.level(np.log((y.sum() + 0.1) / fitted.sum()))
+    return point + design.level(np.log(total / fitted.sum()))
 
 
 def _for_shares(shares: Array, offset: Array, design: Design) -> Array:

@@ -14,7 +14,7 @@ from mlecourse.families.declaration import Range
 from mlecourse.families.kernel import hessian_places, kernel_for
 from mlecourse.families.location_scale import ANYWHERE
 from mlecourse.families.sample import Array, Group, Params, Sample, pick
-from mlecourse.models.regression.design import BLOCK, Design, products
+from mlecourse.models.regression.design import BLOCK, Design, blocks, products
 
 SAFE_LOG_ODDS = 10.0
 """Beyond this, a probability is so near 0 or 1 that only its log-odds has all its digits."""
@@ -97,9 +97,6 @@ class Objective:
     The step's first entries move the point, and the rest move the constants along their links.
     """
 
-    is_rough = False
-    """Whether the Hessian may be a quick guess, as if every row had the same curvature."""
-
     def __init__(self, origin: Solution) -> None:
         self.solution, response, self.eta = origin, origin.response, origin.eta
         if origin.residuals is not None:
@@ -115,18 +112,17 @@ class Objective:
             longest.append(np.inf if family.ranges[name].is_free else LONGEST_LOG_STEP)
         self.longest_step = np.array(longest)
         self.seconds = hessian_places(len(family.names) - len(family.constants))
-        # Where the mean dictates the variance, precision goes by the number of events.
-        self.total = sample.total * (max(sample.mean, 1) if family.recipe.moments else 1)
+        self.total = _total(response)
         self.sizes = [1.0] * len(self.places)  # how far a step of 1 moves eta and each constant
         self.blocks: list[_Block] = []
         for group in sample.groups:
-            for left in range(0, group.bounds[0].size, BLOCK):
-                self.blocks.append(self._block(response, group, slice(left, left + BLOCK)))
+            for part in blocks(group.bounds[0].size):
+                self.blocks.append(self._block(response, group, part))
 
     def _block(self, response: Response, group: Group, part: slice) -> _Block:
         family, (kind, columns, bounds, share) = response.family, group
-        rows = part if isinstance(columns, slice) else columns[part]
-        z, eta = self.solution.design.z[:, rows], self.eta[rows]
+        rows, z = part if isinstance(columns, slice) else columns[part], self.solution.design.z
+        z, eta = z[:, part] if rows is part else z.take(rows, 1), self.eta[rows]
         each, counts = math.copysign(1 / self.total, share), bounds[0].weights
         weights = np.full(len(eta), each) if counts is None else each * counts[part]
         known = self.solution.constants | pick(response.given, rows)
@@ -162,15 +158,6 @@ class Objective:
 
     def _sums(self, block: _Block, step: Array) -> Derivatives:
         z, weights, width = block.z, block.weights, self.width
-        if self.on_link and len(step) == width:  # as in logistic and Poisson regression
-            eta, *others = block.values
-            found = block.kernel(*block.data, eta + step @ z, *others)
-            curvatures = found[self.seconds[0, 0]]
-            if self.is_rough:
-                hessian = self.solution.design.gram * (curvatures.dot(weights) / len(self.eta))
-            else:
-                hessian = products(z, curvatures * weights)
-            return found[0].dot(weights), z @ (found[1] * weights), hessian
         found = self._terms(block, step)
         gradient, hessian = np.empty(len(step)), np.empty((len(step), len(step)))
         for i, (place, factor) in enumerate(zip(self.places, block.factors)):
@@ -233,6 +220,53 @@ class Objective:
         safe = eta.clip(-SAFE_LOG_ODDS, SAFE_LOG_ODDS)
         far, near = (block.kernel(*block.data, each, *others)[0] for each in (eta, safe))
         return own(span.move(span.middle, safe), *others)[0] + (far - near)
+
+
+class PlainObjective:
+    """The same, with none of the bookkeeping, if eta is all that a kernel `on_link` depends on."""
+
+    longest_step, sizes = np.inf, (1.0,)
+
+    @staticmethod
+    def suits(response: Response) -> bool:
+        family = response.family
+        return bool(family.recipe.on_link) and len(family.names) == 1 + len(family.constants)
+
+    def __init__(self, origin: Solution) -> None:
+        self.point, self.z, self.eta = origin.point, origin.design.z, origin.eta
+        self.response, sample, self.total = (
+            origin.response,
+            origin.response.sample,
+            _total(origin.response),
+        )
+        counts = np.ones(sample.size) if sample.weights is None else sample.weights
+        self.weights = counts / self.total
+        self.kernel: Any = origin.response.family.recipe.on_link
+
+    def slope(self, step: Array) -> tuple[Any, Array, Array]:
+        """The value, the gradient, and each row's part in the curvature."""
+        self.last_step, eta = step, self.eta + step.dot(self.z)
+        y, given = self.response.sample.x, self.response.given
+        if len(y) <= BLOCK:
+            terms, scores, curvatures = self.kernel(y, eta, **given)
+        else:
+            terms, scores, curvatures = found = np.empty((3, len(y)))
+            for rows in blocks(len(y)):
+                found[:, rows] = self.kernel(y[rows], eta[rows], **pick(given, rows))
+        return terms.dot(self.weights), self.z.dot(scores * self.weights), curvatures * self.weights
+
+    def __call__(self, step: Array) -> Derivatives:
+        value, gradient, curvatures = self.slope(step)
+        return value, gradient, products(self.z, curvatures)
+
+    def moved(self, step: Array) -> tuple[Array, Params]:
+        return self.point + step, {}
+
+
+def _total(response: Response) -> Any:
+    """Where the mean dictates the variance, precision goes by the number of events."""
+    sample = response.sample
+    return sample.total * max(sample.mean, 1) if response.family.recipe.moments else sample.total
 
 
 class RegressionSurface(Objective, Surface):
