@@ -44,10 +44,30 @@ def own_likelihoods(n: int) -> dict[str, tuple[Callable[..., Any], dict[str, flo
         eta = a + np.array([b, c, d, e, f]) @ x
         return counts * eta - np.exp(eta)
 
+    shares = rng.beta(8 * special.expit(x[0] / 2), 8 * special.expit(-x[0] / 2))
+    times = np.exp(1 + x[1] / 2 + rng.logistic(0, 0.4, n))
+    seen, log_times = times < 6, np.log(np.minimum(times, 6))
+    skewed = stats.skewnorm.rvs(2, 10, 3, size=n, random_state=rng)
+
+    def beta(a: float, b: float, log_size: float) -> Any:
+        mean, size = special.expit(a + b * x[0]), np.exp(log_size)
+        return stats.beta.logpdf(shares, mean * size, (1 - mean) * size)
+
+    def survival(a: float, b: float, c: float, scale: float) -> Any:
+        z = (log_times - a - b * x[1] - c * x[2]) / scale
+        return seen * (z - np.log(scale)) - (1 + seen) * np.log1p(np.exp(z))
+
+    def skew_normal(loc: float, scale: float, skew: float) -> Any:
+        z = (skewed - loc) / scale
+        return special.log_ndtr(skew * z) - z**2 / 2 - np.log(scale)
+
     return {
         "gamma": (gamma, {"shape": 1, "rate": 1}),
         "curve with noise": (curve, {"top": 5, "half": 1, "sigma": 1}),
         "6 coefficients": (poisson, dict.fromkeys("abcdef", 0.0)),
+        "beta regression": (beta, {"a": 0, "b": 0, "log_size": 0}),
+        "censored log-logistic": (survival, {"a": 0, "b": 0, "c": 0, "scale": 1}),
+        "skew normal": (skew_normal, {"loc": 10, "scale": 2, "skew": 1}),
     }
 
 

@@ -122,6 +122,88 @@ def test_a_corner_is_a_maximum_without_errors(n):
     assert fit.interval("loc") == pytest.approx(known.interval("loc"), rel=1e-5)
 
 
+def test_random_numbers_are_pointed_out():
+    rng = np.random.default_rng(0)
+    with pytest.raises(mle.InvalidDataError, match="draw them once"):
+        mle.fit_likelihood(lambda a: weibull(2, a) + rng.normal(size=23), {"a": 50})
+
+
+def test_an_ordinary_fit_takes_few_calls():
+    calls = []
+    mle.fit_likelihood(lambda a, b: calls.append(a) or weibull(a, b), {"a": 1, "b": 50})
+    assert len(calls) < 45
+
+
+@pytest.mark.parametrize(("unit", "start"), [(1e-9, 0), (1e9, 0), (1, 1e-30), (1, 1e6)])
+def test_a_start_need_not_have_the_right_size(unit, start):
+    x = LIVES * unit
+    fit = mle.fit_likelihood(
+        lambda mu, sigma: stats.norm.logpdf(x, mu, sigma),
+        {"mu": start, "sigma": 1},
+        {"sigma": POSITIVE},
+    )
+    assert fit.params == pytest.approx({"mu": x.mean(), "sigma": x.std()}, rel=1e-7, abs=0)
+    assert fit.se["mu"] == pytest.approx(x.std() / np.sqrt(23), rel=1e-5, abs=0)
+
+
+@pytest.mark.parametrize("n", [50, 5000])
+def test_a_function_that_keeps_few_digits_has_its_errors(n):
+    x = np.random.default_rng(n).weibull(2, n)
+    fit = mle.fit_likelihood(
+        lambda shape, scale: weibull(shape, scale, x).astype(np.float32),
+        {"shape": 1, "scale": 2},
+    )
+    assert fit.se == pytest.approx(mle.fit("weibull", x).se, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_parameters_that_cannot_be_told_apart_never_get_errors(seed):
+    rng = np.random.default_rng(seed)
+    x, k = rng.normal(size=60), rng.poisson(4, 60)
+    for loglik in (
+        lambda a, b: k * np.log(a * b) - a * b,
+        lambda a, b: -((x - a - b) ** 2) / 2,
+        lambda a, b: special.log_ndtr(np.sign(k - 3.5) * a * x / b),
+    ):
+        with pytest.raises(mle.NoMaximumError):
+            mle.fit_likelihood(loglik, dict(zip("ab", rng.lognormal(size=2))))
+
+
+def test_a_start_on_a_saddle_leads_to_the_peak():
+    x = mle.load("old_faithful")["waiting_min"].to_numpy()
+
+    def loglik(low, high):
+        return np.logaddexp(-((x - low) ** 2) / 72, -((x - high) ** 2) / 72)
+
+    tied, apart = (mle.fit_likelihood(loglik, {"low": low, "high": 70}) for low in (70, 50))
+    assert tied.loglik == pytest.approx(apart.loglik, abs=1e-9)
+
+
+def test_a_profile_keeps_to_the_ridge_that_it_starts_on():
+    x = np.random.default_rng(2).lognormal(2, 0.6, 30)
+
+    def loglik(power, mu, sigma):
+        return stats.norm.logpdf(special.boxcox(x, power), mu, sigma) + (power - 1) * np.log(x)
+
+    fit = mle.fit_likelihood(loglik, {"power": 1, "mu": 5, "sigma": 5}, {"sigma": POSITIVE})
+    powers = np.linspace(-2, 2, 20_000)[:, None]
+    for mu in fit.interval("mu"):
+        sigmas = np.sqrt(np.mean((special.boxcox(x, powers) - mu) ** 2, axis=1, keepdims=True))
+        assert fit.loglik - loglik(powers, mu, sigmas).sum(1).max() == pytest.approx(1.92, abs=0.01)
+
+
+def test_a_profile_that_levels_off_has_no_upper_end():
+    k = np.random.default_rng(1).negative_binomial(10, 0.7, 40)
+
+    def loglik(mean, size):
+        return stats.nbinom.logpmf(k, size, size / (size + mean))
+
+    fit = mle.fit_likelihood(loglik, {"mean": 1, "size": 1}, {"size": POSITIVE})
+    known = mle.fit("negative_binomial", k)
+    assert fit.interval("size") == pytest.approx(known.interval(known.free[1]))
+    assert fit.interval("size")[1] == np.inf
+
+
 def test_a_moving_support_has_an_estimate_but_no_interval():
     fit = mle.fit_likelihood(lambda high: stats.uniform.logpdf(LIVES, 0, high), {"high": 500})
     assert (fit.status, fit.params["high"]) == ("boundary", pytest.approx(LIVES.max()))
@@ -136,6 +218,8 @@ def test_a_moving_support_has_an_estimate_but_no_interval():
         lambda a, b: -((LIVES - a - b) ** 2) / 2e3,  # a straight ridge
         lambda a, b: -((LIVES - a * b) ** 2) / 2e3,  # a curved one
         lambda a, b: -((LIVES - a) ** 2) / 2e3,  # b does nothing
+        lambda a, b: np.log(a) - (LIVES - b) ** 2 / 2e3,  # a rises until it overflows
+        lambda a, b: stats.weibull_min.logpdf(LIVES, 0.6, a, 50 * b),  # a pole at the least value
         lambda a, b: special.log_expit(np.sign(LIVES - 60) * (a + b * LIVES)),  # separation
         lambda a, b: -stats.norm.logpdf(LIVES, a, b),  # the wrong sign
         lambda a, b: -((a - 1) ** 2) + (b - 1) ** 3,  # the start is a flat point

@@ -1,87 +1,104 @@
-"""Call a user's function, with parameters by name or as a point for a search."""
+"""Call a user's function at the points of a search."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import inf
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlecourse.errors import InvalidDataError
 from mlecourse.families.declaration import Range
 from mlecourse.families.sample import Array
-from mlecourse.families.validation import as_numbers
 from mlecourse.language import _
-from mlecourse.models.function.differences import Terms, total
+
+
+class Model(NamedTuple):
+    """A user's function, which returns `size` terms. In a resample, `counts` weight them."""
+
+    function: Callable[..., Any]
+    start: dict[str, float]
+    ranges: dict[str, Range]
+    size: int
+    counts: Array | None = None
+
+    def height(self, params: Mapping[str, float]) -> float:
+        return Calls(self, params, []).at(np.empty(0)).value
+
+
+class Place(NamedTuple):
+    point: Array
+    terms: Array
+    value: float
+    """The log-likelihood, or -inf outside the function's domain."""
 
 
 class Calls:
-    """A point holds the link of each parameter that moves. `counts` weight the terms."""
+    """A model as a function of a point, which holds the link of each `free` parameter."""
 
-    def __init__(
-        self,
-        function: Callable[..., Any],
-        start: dict[str, float],
-        ranges: dict[str, Range],
-        counts: Array | None = None,
-    ) -> None:
-        self.function, self.start, self.ranges, self.counts = function, start, ranges, counts
-        self.bounded = {name for name, span in ranges.items() if not span.is_free}
-        self.size = self._first_terms().size
+    def __init__(self, model: Model, params: Mapping[str, float], free: Sequence[str]) -> None:
+        self.model, self.free, self.shape = model, tuple(free), (model.size,)
+        self.held = {name: np.float64(x) for name, x in params.items() if name not in free}
+        spans = [model.ranges[name] for name in free]
+        self.bounded = {index: span for index, span in enumerate(spans) if not span.is_free}
+        self.is_log = np.array([not span.is_free for span in spans], bool)
+        self.start = np.array([span.link(params[name]) for name, span in zip(free, spans)], float)
+        self.first_sizes = np.where(self.is_log | (self.start == 0), 1.0, np.abs(self.start))
+        in_order = not self.held and _arguments(model.function) == self.free
+        self.function = model.function if in_order else self._by_name  # the first is quicker
 
-    @np.errstate(all="ignore")
-    def _first_terms(self) -> Array:
-        at = ", ".join(f"{name} = {value:g}" for name, value in self.start.items())
+    def _by_name(self, *values: float) -> Any:
+        return self.model.function(**self.held, **dict(zip(self.free, values)))
+
+    def _call(self, *values: float) -> Array:
         try:
-            result = self.function(**{name: np.float64(x) for name, x in self.start.items()})
+            terms = np.asarray(self.function(*values), float)
+        except (ArithmeticError, ValueError):  # as math.log and numpy's linalg do outside a domain
+            terms = np.array(np.nan)
         except Exception as error:
-            message = _("the function raised {error!r} at the start, where {at}.")
-            raise InvalidDataError(message.format(error=error, at=at)) from error
-        terms = as_numbers(result, _("the function's result"))
-        if not terms.size or np.squeeze(terms).ndim > 1:
-            message = _(
-                "the function must return one number, or one for each observation, but its result "
-                "has the shape {shape}. Check that a column has not been broadcast against a row."
-            )
-            raise InvalidDataError(message.format(shape=terms.shape))
-        if not (good := np.isfinite(terms.ravel())).all():
-            message = _(
-                "the log-likelihood must be finite at the start, but where {at} its term {index} "
-                "of {count} is {value}. Start elsewhere, or check that observation."
-            )
-            place = {
-                "index": good.argmin() + 1,
-                "count": terms.size,
-                "value": terms.flat[good.argmin()],
-            }
-            raise InvalidDataError(message.format(at=at, **place))
-        return terms
-
-    def terms(self, params: Mapping[str, float]) -> Array:
-        """The function's terms. They are nan outside its domain."""
-        try:
-            found = np.asarray(self.function(**params), float).reshape(-1)
-        except (ArithmeticError, ValueError):  # as math.log and numpy's linalg do there
-            found = np.full(self.size, np.nan)
-        except Exception as error:
-            at = ", ".join(f"{name} = {value:g}" for name, value in params.items())
+            at = listed(dict(zip(self.free, values)) | self.held)
             message = _("the function raised {error!r} where {at}.")
             raise InvalidDataError(message.format(error=error, at=at)) from error
-        if found.size != self.size:  # a lone -inf, or terms that come and go
-            found = np.full(self.size, found.sum() / self.size)
-        return found if self.counts is None else found * self.counts
+        if terms.shape != self.shape:  # a column, a lone -inf, or terms that come and go
+            size = self.model.size
+            terms = terms.ravel() if terms.size == size else np.full(size, terms.sum() / size)
+        return terms if self.model.counts is None else terms * self.model.counts
 
-    def params(self, held: Mapping[str, float], free: list[str], point: Array) -> dict[str, Any]:
-        params = {**held, **dict(zip(free, point))}
-        for name in self.bounded.intersection(free):
-            params[name] = self.ranges[name].move(self.ranges[name].middle, params[name])
-        return params
+    def _values(self, links: Array) -> Array:
+        values = links.copy() if self.bounded else links
+        for index, span in self.bounded.items():
+            values[index] = span.move(span.middle, links[index])
+        return values
 
-    def problem(self, params: Mapping[str, float], free: list[str]) -> tuple[Terms, Array, Array]:
-        """The terms as a function of a point, the point for `params`, and which links are logs."""
-        held = {name: np.float64(value) for name, value in params.items()}
-        point = np.array([self.ranges[name].link(held[name]) for name in free], float)
-        is_log = np.array([not self.ranges[name].is_free for name in free], bool)
-        return lambda at: self.terms(self.params(held, free, at)), point, is_log
+    def params(self, point: Array) -> dict[str, float]:
+        found = self.held | dict(zip(self.free, self._values(point)))
+        return {name: float(found[name]) for name in self.model.ranges}
 
-    def height(self, params: Mapping[str, float]) -> float:
-        """The log-likelihood, or -inf outside the function's domain."""
-        return total(self.terms({name: np.float64(value) for name, value in params.items()}))
+    def at(self, point: Array) -> Place:
+        terms = self._call(*self._values(point))
+        return Place(point, terms, total(terms))
+
+    def each(self, point: Array, steps: Array) -> Iterator[Array]:
+        """The terms after each step, which is a row."""
+        return map(self._call, *self._values((point + steps).T))
+
+    def rises(self, here: Place, steps: Array) -> Array:
+        return np.array([total(terms) - here.value for terms in self.each(here.point, steps)])
+
+    def sizes(self, point: Array, axes: Array) -> Array:
+        """A natural length for each coordinate. Near 0, it is a third of the longest axis."""
+        least = np.abs(axes).max(0) / 3
+        return np.where(self.is_log, 1.0, np.maximum(np.abs(point), least))
+
+
+def total(terms: Array) -> float:
+    found = float(np.add.reduce(terms))
+    return found if found < inf else -inf
+
+
+def listed(params: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} = {value:g}" for name, value in params.items())
+
+
+def _arguments(function: Callable[..., Any]) -> tuple[str, ...]:
+    code = getattr(function, "__code__", None)
+    return code.co_varnames[: code.co_argcount] if code else ()

@@ -12,7 +12,7 @@ from mlecourse.estimation.fit import Fit
 from mlecourse.families.declaration import Range
 from mlecourse.families.validation import as_numbers
 from mlecourse.language import _
-from mlecourse.models.function.calls import Calls
+from mlecourse.models.function.calls import Model, listed
 from mlecourse.models.function.likelihood import Function
 
 MAX_PARAMETERS = 100
@@ -44,9 +44,9 @@ def fit_likelihood(
     held = _numbers(fixed or {}, "fixed")
     first = _numbers(start, "start") | held
     ranges = _ranges(bounds or {}, first, held)
-    _check_arguments(loglik, first)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return Fit.of(Function(Calls(loglik, first, ranges)), held)
+        model = Model(loglik, first, ranges, _count_terms(loglik, first))
+        return Fit.of(Function(model), held)
 
 
 def _numbers(values: Any, what: str) -> dict[str, float]:
@@ -92,3 +92,30 @@ def _check_arguments(loglik: Callable[..., Any], first: dict[str, float]) -> Non
     except TypeError as error:
         message = _("the function must take the parameters by name ({names}), but: {problem}.")
         raise InvalidDataError(message.format(names=", ".join(first), problem=error)) from None
+
+
+@np.errstate(all="ignore")
+def _count_terms(loglik: Callable[..., Any], first: dict[str, float]) -> int:
+    """How many terms the function returns at the start, where they must all be finite."""
+    try:
+        result = loglik(**{name: np.float64(value) for name, value in first.items()})
+    except Exception as error:
+        _check_arguments(loglik, first)
+        message = _("the function raised {error!r} at the start, where {at}.")
+        raise InvalidDataError(message.format(error=error, at=listed(first))) from error
+    terms = as_numbers(result, _("the function's result"))
+    if not terms.size or terms.squeeze().ndim > 1:
+        message = _(
+            "the function must return one number, or one for each observation, but its result "
+            "has the shape {shape}. Check that a column has not been broadcast against a row."
+        )
+        raise InvalidDataError(message.format(shape=terms.shape))
+    if not (finite := np.isfinite(terms)).all():
+        message = _(
+            "the log-likelihood must be finite at the start, but where {at} its term {index} "
+            "of {count} is {value}. Start elsewhere, or check that observation."
+        )
+        index = finite.argmin()
+        place = {"index": index + 1, "count": terms.size, "value": terms.flat[index]}
+        raise InvalidDataError(message.format(at=listed(first), **place))
+    return terms.size

@@ -1,12 +1,13 @@
 """Find a plain function's maximum: a smooth peak, an edge of its bounds, or a corner."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from mlecourse.families.sample import Array
-from mlecourse.models.function.calls import Calls
-from mlecourse.models.function.differences import End, Shape, climb, sizes_of, total
+from mlecourse.models.function.calls import Calls, Model
+from mlecourse.models.function.newton import climb
+from mlecourse.models.function.secant import approach
 from mlecourse.models.simplex import simplex_search
 
 MOST_WITH_CORNERS = 12
@@ -18,97 +19,98 @@ LEVEL = 1e-6
 NO_FALL, CLEAR_FALL = 1e-4 * LEVEL, 100 * LEVEL
 NEAR_EDGE = 1e-4
 """A climb has run to a bound once it is this near, as a share of the start's distance."""
+INWARDS = 10.0 ** -np.arange(1, 13)
+"""The shares of that distance at which a maximum on a bound is checked."""
+OVERFLOW = 1e250
+"""A search that ends beyond this was stopped only by the range of a double."""
 CORNER_GROWTH = 30
 """Ten times further from a corner, the fall is 10 times as large. From a smooth peak, 100 times."""
-_NO_SHAPE = Shape(np.empty((0, 0)), np.empty(0), np.empty((0, 0)))
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """Where a search ends."""
 
     params: dict[str, float]
     value: float
     is_maximum: bool
-    shape: Shape | None = None
-    """Over the parameters that are neither fixed nor on an edge. None if the peak is not smooth."""
+    axes: Array | None = None
+    """Steps along which the information is the identity. None if the peak is not smooth."""
     at_cliff: bool = False
     tied: bool = False
 
 
-def search(calls: Calls, start: dict[str, float], free: list[str], thorough: bool = True) -> Found:
-    """A bold climb, then a careful one, and lastly a search that needs no derivatives."""
-    ends: list[Found] = []
-    for careful in (False, True) if thorough else (False,):
-        end = with_derivatives(calls, start, free, careful)
-        if end.is_maximum and all(end.value > other.value - LEVEL for other in ends):
-            return end
-        if (edge := _on_an_edge(calls, end, free)) is not None:
-            return edge
-        ends.append(end)
-    if ends[-1].is_maximum:
-        return ends[-1]
-    best = max(ends, key=lambda end: end.value)
-    return best if len(free) > MOST_WITH_CORNERS else without_derivatives(calls, best.params, free)
+def search(model: Model, start: dict[str, float], free: list[str]) -> Found:
+    end = with_derivatives(model, start, free)
+    if end.is_maximum or len(free) > MOST_WITH_CORNERS:
+        return end
+    end = without_derivatives(model, end.params, free)
+    if end.is_maximum:
+        return end
+    return _climb(model, end.params, free, bold=True)  # it may have found a way off a saddle
 
 
-def with_derivatives(
-    calls: Calls, start: dict[str, float], free: list[str], careful: bool = False
-) -> Found:
-    terms, point, is_log = calls.problem(start, free)
-    end = (
-        climb(terms, point, is_log, careful) if free else End(point, total(terms(point)), _NO_SHAPE)
-    )
-    return Found(
-        _params(calls, start, free, end.point), end.value, end.shape is not None, end.shape
-    )
+def with_derivatives(model: Model, start: dict[str, float], free: list[str]) -> Found:
+    """A bold climb and, if that finds no maximum, a careful one."""
+    first = _climb(model, start, free, bold=True)
+    if first.is_maximum:
+        return first
+    second = _climb(model, start, free, bold=False)
+    return second if second.is_maximum or second.value > first.value else first
 
 
-def _params(
-    calls: Calls, held: dict[str, float], free: list[str], point: Array
-) -> dict[str, float]:
-    return {name: float(value) for name, value in calls.params(held, free, point).items()}
+def _climb(model: Model, start: dict[str, float], free: list[str], bold: bool) -> Found:
+    calls = Calls(model, start, free)
+    here, axes = calls.at(calls.start), np.diag(0.05 * calls.first_sizes)
+    if not free:
+        return Found(start, here.value, True, axes)
+    if bold:
+        here, axes = approach(calls, here, axes)
+    top, peak_axes = climb(calls, here, axes)
+    end = Found(calls.params(top.point), top.value, peak_axes is not None, peak_axes)
+    return end if end.is_maximum else _on_edges(model, end, free)
 
 
-def _on_an_edge(calls: Calls, end: Found, free: list[str]) -> Found | None:
-    """A climb that ran to a bound has found the maximum, if the likelihood levels off."""
-    params = end.params
+def _on_edges(model: Model, end: Found, free: list[str]) -> Found:
+    """A climb that ran to bounds has found the maximum, if the likelihood levels off at them."""
+    edges, params = {}, dict(end.params)
     for name in free:
-        span = calls.ranges[name]
-        edge = min(span.low, span.high, key=lambda bound: abs(bound - params[name]))
-        inwards = NEAR_EDGE * (calls.start[name] - edge)
-        if not abs(params[name] - edge) < abs(inwards):
-            continue
-        others = [each for each in free if each != name]
-        close = [edge + (params[name] - edge) * share for share in (0, 1e-3, 1)]
-        heights = [calls.height(params | {name: value}) for value in close]
-        usable = 0 if heights[0] > -np.inf else 1  # 0 ln 0 has no value, but has a limit
-        if not abs(heights[usable] - heights[2]) < CLEAR_FALL:
-            continue
-        found = search(calls, params | {name: close[usable]}, others, thorough=False)
-        inside = calls.height(found.params | {name: edge + inwards})
-        if found.is_maximum and found.value > max(end.value - LEVEL, inside):
-            return replace(found, params=found.params | {name: edge})
-    return None
+        span, value = model.ranges[name], params[name]
+        edge = min(span.low, span.high, key=lambda bound: abs(bound - value))
+        if abs(value - edge) < NEAR_EDGE * abs(model.start[name] - edge):
+            for close in (edge, edge + (value - edge) / 1000):  # 0 ln 0 has only a limit
+                if abs(model.height(params | {name: close}) - end.value) < CLEAR_FALL:
+                    edges[name], params[name] = edge, close
+                    break
+    if not edges:
+        return end
+    found = search(model, params, [name for name in free if name not in edges])
+    for name, edge in edges.items():
+        inside = edge + INWARDS * (model.start[name] - edge)
+        heights = [model.height(found.params | {name: value}) for value in inside]
+        if not min(heights) + NO_FALL < found.value > max(*heights, end.value) - LEVEL:
+            return end
+    return found._replace(params=found.params | edges) if found.is_maximum else end
 
 
-def without_derivatives(calls: Calls, start: dict[str, float], free: list[str]) -> Found:
+def without_derivatives(model: Model, start: dict[str, float], free: list[str]) -> Found:
     """Accept a point only if the likelihood falls on every side, and has a corner."""
-    terms, point, is_log = calls.problem(start, free)
-    top, kinds = -np.inf, set()
-    for _round in range(3):  # a spike keeps rising each time that the steps are made to suit it
-        sizes = 0.1 * sizes_of(point, is_log)
-        point, settled = simplex_search(lambda at: total(terms(at)), point, sizes)
-        rise, top = total(terms(point)) - top, total(terms(point))
-        if rise < LEVEL or not settled:
+    calls = Calls(model, start, free)
+    top, kinds = calls.at(calls.start), set()
+    for count in range(3):  # a spike keeps rising each time that the steps are made to suit it
+        sizes = 0.1 * calls.sizes(top.point, np.diag(calls.first_sizes))
+        point, settled = simplex_search(lambda at: calls.at(at).value, top.point, sizes)
+        before, top = top, calls.at(point)
+        if (is_level := count and top.value - before.value < LEVEL) or not settled:
             break
-    settled = settled and rise < LEVEL and np.spacing(abs(top)) < LEVEL
-    outwards = [0.1 * point * ~is_log] if (point * ~is_log).any() else []
-    for axis in [*np.diag(sizes), *np.diag(-sizes), *outwards] if settled else ():
-        kinds.add(_way_down(top - np.array([total(terms(point + k * axis)) for k in PROBES])))
+    settled = settled and bool(is_level) and np.spacing(abs(top.value)) < LEVEL
+    params = calls.params(point)
+    settled = settled and all(x == 0 or 1 / OVERFLOW < abs(x) < OVERFLOW for x in params.values())
+    outwards = 0.1 * point * ~calls.is_log
+    for axis in [*np.diag(sizes), *np.diag(-sizes), outwards] if settled else ():
+        if axis.any():
+            kinds.add(_way_down(-calls.rises(top, np.outer(PROBES, axis))))
     is_maximum = settled and "none" not in kinds and kinds != {"smooth"}
-    params = _params(calls, start, free, point)
-    return Found(params, top, is_maximum, at_cliff="cliff" in kinds, tied="level" in kinds)
+    return Found(params, top.value, is_maximum, None, "cliff" in kinds, "level" in kinds)
 
 
 def _way_down(drops: Array) -> str:
@@ -118,6 +120,8 @@ def _way_down(drops: Array) -> str:
     if not len(fallen) or drops[: fallen[0]].min(initial=0) < -LEVEL:
         return "none"
     first = max(fallen[0], 1)
+    if drops[0] > CLEAR_FALL and 1.01 < drops[1] / drops[0] < 1.25:  # as a log does from its pole
+        return "none"
     if drops[1] == np.inf:
         return "cliff"
     if drops[first - 1] < NO_FALL and first > 1:
