@@ -26,32 +26,30 @@ class Tally(NamedTuple):
 
 
 def _e_step(distances: Array, weights: Array, sigma: Array) -> tuple[Array, Array, Array, Array]:
-    """Each component's share of each value, z and z², and each value's height."""
+    """Each component's density at each value over the highest's, that one's log, z and z²."""
     z = np.divide(distances, sigma[..., None], out=distances)  # in place: the time goes here
     squares = z * z
     parts = squares * -0.5
     parts += np.log(weights / sigma)[..., None]
-    top = parts.max(1, keepdims=True)
+    top = np.maximum.reduce(parts, 1, keepdims=True)
     parts -= top
     np.exp(np.maximum(parts, LEAST_LOG, out=parts), out=parts)
-    whole = parts.sum(1, keepdims=True)
-    parts /= whole
-    return parts, z, squares, (top + np.log(whole))[:, 0]
+    return parts, top, z, squares
 
 
 def m_step(parts: Array, z: Array, squares: Array) -> tuple[Array, Array, Array]:
     """Each component's weight, and the mean and the standard deviation of its z."""
-    weights = parts.sum(2)
+    weights = np.add.reduce(parts, 2)
     mean = np.vecdot(parts, z) / weights
     return weights, mean, np.sqrt(np.vecdot(parts, squares) / weights - mean * mean)
 
 
-def em_step(data: Tally, mixtures: Array) -> tuple[Array, Array]:
-    """The mixtures after one step of EM, and their heights before it."""
+def em_step(data: Tally, mixtures: Array) -> Array:
     mu, sigma = mixtures[1], mixtures[2]
-    parts, z, squares, heights = _e_step(data.x - mu[..., None], mixtures[0], sigma)
-    weights, mean, sd = m_step(parts * data.shares, z, squares)
-    return np.array([weights, mu + sigma * mean, sigma * sd]), heights.dot(data.shares)
+    parts, _top, z, squares = _e_step(data.x - mu[..., None], mixtures[0], sigma)
+    parts *= data.shares / np.add.reduce(parts, 1, keepdims=True)
+    weights, mean, sd = m_step(parts, z, squares)
+    return np.array([weights, mu + sigma * mean, sigma * sd])
 
 
 def moved(mixtures: Array, steps: Array) -> tuple[Array, Array, Array]:
@@ -65,10 +63,11 @@ def moved(mixtures: Array, steps: Array) -> tuple[Array, Array, Array]:
 
 def scores(x: Array, mixtures: Array, weights: Array, shift: Array, sigma: Array) -> list[Array]:
     """Each value's scores, which are its shares times 1, z and z² - 1; its z; and its height."""
-    parts, z, squares, heights = _e_step(
-        x - mixtures[1, ..., None] - shift[..., None], weights, sigma
-    )
-    return [np.concatenate([parts, parts * z, parts * (squares - 1)], 1), z, heights]
+    distances = x - mixtures[1, ..., None] - shift[..., None]
+    parts, top, z, squares = _e_step(distances, weights, sigma)
+    whole = parts.sum(1, keepdims=True)
+    parts /= whole
+    return [np.hstack([parts, parts * z, parts * (squares - 1)]), z, (top + np.log(whole))[:, 0]]
 
 
 def derivatives(data: Tally, mixtures: Array, steps: Array) -> Derivatives:

@@ -185,12 +185,12 @@ class Mixture(Likelihood):
         steps: list[Step] = []
         mixtures, last, top = peak.solution.start[:, None], -np.inf, self.loglik(peak)
         while len(steps) < LONGEST_HISTORY:
-            following, heights = em_step(self.data, mixtures)
-            step = self._step(mixtures[:, 0], heights[0])
+            heights = scores(self.data.x, mixtures, mixtures[0], 0 * mixtures[1], mixtures[2])[2]
+            step = self._step(mixtures[:, 0], heights[0] @ self.data.shares)
             if not last + LEAST_RISE <= step.loglik < top - LEAST_RISE:
                 break
             steps.append(step)
-            mixtures, last = following, step.loglik
+            mixtures, last = em_step(self.data, mixtures), step.loglik
         return steps
 
 

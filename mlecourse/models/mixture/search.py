@@ -123,7 +123,7 @@ def _race(data: Tally, starts: Array, em_steps: int, record: float) -> Iterator[
     mixtures = starts
     for lap in LAPS:
         for _step in range(em_steps):
-            mixtures = em_step(data, mixtures)[0]
+            mixtures = em_step(data, mixtures)
         _three, count, k = mixtures.shape
         heights: list[Array] = []
         end = climb(objective, np.zeros((count, 3 * k)), LONGEST_STEP, lap, has_collapsed)

@@ -13,7 +13,7 @@ from mlecourse.estimation.normal_theory import NormalTheory
 from mlecourse.families import shown_name
 from mlecourse.families.functions import special
 from mlecourse.families.location_scale import ANYWHERE
-from mlecourse.families.sample import Array, Sample, filled
+from mlecourse.families.sample import Array, Sample
 from mlecourse.language import N_, _
 from mlecourse.models.distribution import check_shares, each_row
 from mlecourse.models.independent import Independent, family_nesting, family_notes
@@ -84,17 +84,16 @@ class Conditional(Likelihood):
 
     def _holding(self, fixed: dict[str, float]) -> tuple[Response, Array, list[str]]:
         """The smaller regression that is left: its response, its x and its coefficients."""
-        response, x, names = self.response, self.x, [*self.columns]
-        if fixed or self.ends:
-            given = filled({name: fixed[name] for name in self.constants if name in fixed}, None)
-            if ends := [name for name in self.ends if name in self.constants and name not in fixed]:
-                extremes = self.family.recipe.estimate(self.sample, given)
-                given |= {name: extremes[name] for name in ends}
-            (x, shift), names = self._free_rows(x, fixed), [k for k in names if k not in fixed]
-            response = response._replace(
-                given=response.given | given, offset=response.offset + shift
-            )
-        return response, x, names
+        response = self.response
+        if not (fixed or self.ends):
+            return response, self.x, [*self.columns]
+        given = {name: np.float64(fixed[name]) for name in self.constants if name in fixed}
+        if ends := [name for name in self.ends if name in self.constants and name not in fixed]:
+            extremes = self.family.recipe.estimate(self.sample, given)
+            given |= {name: extremes[name] for name in ends}
+        x, shift = self._free_rows(self.x, fixed)
+        response = response._replace(given=response.given | given, offset=response.offset + shift)
+        return response, x, [name for name in self.columns if name not in fixed]
 
     def maximise(self, fixed: dict[str, float]) -> Peak:
         response, x, names = self._holding(fixed)
@@ -118,18 +117,14 @@ class Conditional(Likelihood):
         return Objective(peak.solution).loglik()
 
     def covariance(self, peak: Peak, free: tuple[str, ...], sandwich: bool) -> tuple[Array, Array]:
-        if sandwich:
-            return super().covariance(peak, free, sandwich)
         solution: Solution = peak.solution
-        return solution.covariance()
+        return super().covariance(peak, free, sandwich) if sandwich else solution.covariance()
 
     def around(self, peak: Peak, free: tuple[str, ...]) -> RegressionSurface:
         solution, origin = peak.solution, dict(peak.params)
         response, _x, names = self._holding(peak.fixed)
         if peak.status == "boundary" and self.limit:  # a little way in from the limit
-            constants = filled(
-                {name: origin[name] for name in self.constants if name in free}, None
-            )
+            constants = {name: np.float64(origin[name]) for name in self.constants if name in free}
             solution = Solution(response, solution.design, solution.point, constants)
             constants[self.limit] = origin[self.limit] = np.float64(past_limit(solution) / 1000)
         return RegressionSurface(solution, names, origin, self.ranges)

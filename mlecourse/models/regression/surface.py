@@ -121,8 +121,10 @@ class Objective:
 
     def _block(self, response: Response, group: Group, part: slice) -> _Block:
         family, (kind, columns, bounds, share) = response.family, group
-        rows, z = part if isinstance(columns, slice) else columns[part], self.solution.design.z
-        z, eta = z[:, part] if rows is part else z.take(rows, 1), self.eta[rows]
+        rows, z = part, self.solution.design.z[:, part]
+        if not isinstance(columns, slice):
+            rows, z = columns[part], self.solution.design.z.take(columns[part], 1)
+        eta = self.eta[rows]
         each, counts = math.copysign(1 / self.total, share), bounds[0].weights
         weights = np.full(len(eta), each) if counts is None else each * counts[part]
         known = self.solution.constants | pick(response.given, rows)
@@ -156,28 +158,23 @@ class Objective:
             return [value, g0 - g1, g1, h00 - 2 * h01 + h11, h01 - h11, h11]
         return found
 
-    def _sums(self, block: _Block, step: Array) -> Derivatives:
-        z, weights, width = block.z, block.weights, self.width
-        found = self._terms(block, step)
-        gradient, hessian = np.empty(len(step)), np.empty((len(step), len(step)))
-        for i, (place, factor) in enumerate(zip(self.places, block.factors)):
-            scaled, at = weights * factor, width + i - 1
-            score, before = found[1 + place] * scaled, zip(self.places[: i + 1], block.factors)
-            seconds = [found[self.seconds[place, j]] * scaled * other for j, other in before]
-            if i == 0:
-                gradient[:width], hessian[:width, :width] = z @ score, products(z, seconds[0])
-            else:
-                gradient[at] = score.sum()
-                hessian[at, : at + 1] = [*(z @ seconds[0]), *(each.sum() for each in seconds[1:])]
-                hessian[:at, at] = hessian[at, :at]
-        return (found[0] * weights).sum(), gradient, hessian
-
     def __call__(self, step: Array) -> Derivatives:
-        self.last_step = step
-        value, gradient, hessian = self._sums(self.blocks[0], step)
-        for block in self.blocks[1:]:
-            more = self._sums(block, step)
-            value, gradient, hessian = value + more[0], gradient + more[1], hessian + more[2]
+        self.last_step, width = step, self.width
+        value, gradient, hessian = 0.0, np.zeros(len(step)), np.zeros((len(step), len(step)))
+        for block in self.blocks:
+            found, z = self._terms(block, step), block.z
+            value += (found[0] * block.weights).sum()
+            for i, place in enumerate(self.places):
+                weights, at = block.weights * block.factors[i], width + i - 1
+                score, before = found[1 + place] * weights, zip(self.places[: i + 1], block.factors)
+                seconds = [found[self.seconds[place, j]] * weights * factor for j, factor in before]
+                if i == 0:  # eta, whose derivatives reach the coefficients through z
+                    gradient[:width] += z @ score
+                    hessian[:width, :width] += products(z, seconds[0])
+                else:
+                    gradient[at] += score.sum()
+                    hessian[at, : at + 1] += [*(z @ seconds[0]), *(s.sum() for s in seconds[1:])]
+                    hessian[:at, at] = hessian[at, :at]
         return value, gradient, hessian
 
     def moved(self, step: Array) -> tuple[Array, Params]:
@@ -234,14 +231,11 @@ class PlainObjective:
 
     def __init__(self, origin: Solution) -> None:
         self.point, self.z, self.eta = origin.point, origin.design.z, origin.eta
-        self.response, sample, self.total = (
-            origin.response,
-            origin.response.sample,
-            _total(origin.response),
-        )
+        self.response, sample = origin.response, origin.response.sample
+        self.kernel: Any = self.response.family.recipe.on_link
+        self.total = _total(self.response)
         counts = np.ones(sample.size) if sample.weights is None else sample.weights
         self.weights = counts / self.total
-        self.kernel: Any = origin.response.family.recipe.on_link
 
     def slope(self, step: Array) -> tuple[Any, Array, Array]:
         """The value, the gradient, and each row's part in the curvature."""
