@@ -132,7 +132,7 @@ def test_nist_numacc(data, mean, sd):
 def test_a_long_censored_gamma_sample_keeps_its_digits(shape):
     # Past 1,000 values, most of the tails come from one power series.
     x = shape * np.logspace(-6, 1, 30)
-    exact = sum(mpmath.log(mpmath.gammainc(shape, at, mpmath.inf, regularized=True)) for at in x)
+    exact = sum(mp.log(mp.gammainc(shape, at, mp.inf, regularized=True)) for at in x)
     many = np.tile(x, 50)
     found = mle.loglik("gamma", many, censored=many > 0, shape=shape, rate=1)
     assert found == pytest.approx(50 * float(exact), rel=1e-13)
