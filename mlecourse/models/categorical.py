@@ -27,6 +27,9 @@ ROUNDING = 1e-9
 
 def levels(values: Any, what: str) -> tuple[list[Any], Array]:
     """The distinct labels, sorted or in a pandas category's own order, and each value's place."""
+    declared = getattr(getattr(values, "dtype", None), "categories", ())
+    if not all(isinstance(label, str | Real) for label in declared):  # as from pandas.cut
+        values = values.map(str, na_action="ignore")
     items = np.asarray(values, dtype=object)
     items = items[:, 0] if items.shape[1:] == (1,) else np.atleast_1d(items)
     if items.ndim != 1 or not items.size:
@@ -45,11 +48,10 @@ def levels(values: Any, what: str) -> tuple[list[Any], Array]:
             )
             row = next(row for row, each in enumerate(listed, 1) if repr(each) == repr(label))
             raise InvalidDataError(message.format(what=what, value=label, row=row))
-    declared = getattr(getattr(values, "dtype", None), "categories", None)
-    if declared is None:
+    if not len(declared):
         labels = sorted(distinct, key=lambda label: (isinstance(label, str), label))
     else:
-        labels = declared.tolist()
+        labels = values.dtype.categories.tolist()
     places = {label: place for place, label in enumerate(labels)}
     return labels, np.fromiter(map(places.__getitem__, listed), int, len(listed))
 

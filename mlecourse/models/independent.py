@@ -258,8 +258,9 @@ def family_notes(
     if dispersion < max(LARGE_DISPERSION, 1 + 4 * np.sqrt(2 / df)):
         return []
     note = _(
-        "The counts vary {dispersion:.1f} times as much as this model allows (its dispersion), so "
-        "its standard errors and intervals are about {factor:.1f} times too narrow. Use "
+        "The counts vary {dispersion} times as much as this model allows (its dispersion), so "
+        "its standard errors and intervals are about {factor} times too narrow. Use "
         "sandwich_se or the bootstrap, or a family with more spread, such as negative_binomial."
     )
-    return [note.format(dispersion=dispersion, factor=np.sqrt(dispersion))]
+    spec = ".1f" if dispersion < 1e6 else ".2g"
+    return [note.format(dispersion=f"{dispersion:{spec}}", factor=f"{dispersion**0.5:{spec}}")]

@@ -86,3 +86,10 @@ def test_bins_that_nothing_fell_in_count_too():
 def test_bad_input(work, message):
     with pytest.raises(mle.InvalidDataError, match=message):
         work()
+
+
+def test_the_bins_of_pandas_are_labels_in_their_own_order():
+    ages = [3, 25, 40, 8, 120]
+    for data in (ages, pd.Series(ages)):
+        fit = mle.fit("categorical", pd.cut(data, [0, 9, 65, 130]))
+        assert [*fit.params.items()] == [("(0, 9]", 0.4), ("(9, 65]", 0.4), ("(65, 130]", 0.2)]

@@ -1,7 +1,6 @@
 """Read a regression's predictors as numbers, or say what is wrong with them."""
 
 from collections.abc import Mapping
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,9 +144,6 @@ def _split(table: Any) -> tuple[list[str] | None, Any]:
 
 
 def _used_levels(column: Any, what: str) -> tuple[list[Any], Array]:
-    declared = getattr(getattr(column, "dtype", None), "categories", ())
-    if not all(isinstance(label, str | Real) for label in declared):  # as from pandas.cut
-        column = column.map(str, na_action="ignore")
     labels, places = all_levels(column, what)
     used, places = np.unique(places, return_inverse=True)
     return [labels[place] for place in used], places
