@@ -23,9 +23,10 @@ WIDE, MANY_PRODUCTS = 9, 1e6
 """With so many coefficients, and products in a Hessian, the Hessians would take most time."""
 LEAST_INDEPENDENCE = 1e-7
 """Below this, rounding may have spoilt the information matrix."""
-SHORT_MOVE, NO_MOVE = 0.1, 4e-6
+SHORT_MOVE, NO_MOVE = 0.1, 2e-6
 """Changes in eta. Under separation every Newton step moves some row by 1, so a short last step
-proves that there is a maximum. After one that is longer than NO_MOVE, the Hessian is renewed."""
+proves that there is a maximum. After one that is longer than NO_MOVE, the Hessian is renewed,
+so a standard error is right to six digits."""
 FAR_MOVE = 5.0
 """After a constant's log has moved this far, the data is standardised again."""
 
