@@ -26,13 +26,18 @@ def _tables(rows: int) -> dict[str, pd.DataFrame]:
 def cases() -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as folder:
         csv, xlsx = Path(folder, "table.csv"), Path(folder, "table.xlsx")
+        ours, peer = partial(mle.read_table, csv), partial(pd.read_csv, csv)
+        exact = partial(peer, float_precision="round_trip")  # the default can miss the last digit
         for rows in (30, 1000, 100_000):
             for kind, table in _tables(rows).items():
                 table.to_csv(csv, index=False)
-                ours, peer = partial(mle.read_table, csv), partial(pd.read_csv, csv)
-                yield Case(f"read_table, {table.size:,} cells, {kind}", ours, "pandas", peer, 0.33)
-        ours = partial(mle.read_column, csv, "d")
-        yield Case("read_column, 1,000,000 cells", ours, "pandas", lambda: peer()["d"], 0.33)
+                work = f"read_table, {table.size:,} cells, {kind}"
+                yield Case(work, ours, "pandas", peer, 2)
+                if kind == "17 digits":
+                    yield Case(work, ours, "pandas, every digit", exact)
+        column = partial(mle.read_column, csv, "d")
+        yield Case("read_column, 1,000,000 cells", column, "pandas", lambda: peer()["d"], 2)
         _tables(1000)["17 digits"].to_excel(xlsx, index=False)
-        ours, peer = partial(mle.read_table, xlsx), partial(pd.read_excel, xlsx)
-        yield Case("read_table, 10,000 cells of xlsx", ours, "pandas", peer, 0.33)
+        work, ours = "read_table, 10,000 cells of xlsx", partial(mle.read_table, xlsx)
+        yield Case(work, ours, "pandas", partial(pd.read_excel, xlsx), 2)
+        yield Case(work, ours, "pandas, calamine", partial(pd.read_excel, xlsx, engine="calamine"))

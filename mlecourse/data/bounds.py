@@ -14,7 +14,8 @@ from mlecourse.data.tables import find_column, usable_numbers
 from mlecourse.errors import InvalidDataError
 from mlecourse.language import _
 
-_LIMIT = re.compile(r"[<≤≦]=? ?(?P<below>.+)|[>≥≧]=? ?(?P<above>.+)|(?P<beyond>.*\d) ?\+")
+_BELOW = re.compile(r"[<≤≦]=? ?(.+)")
+_ABOVE = re.compile(r"[>≥≧]=? ?(.+)|(.*\d) ?\+")
 
 
 def read_rows(
@@ -44,27 +45,27 @@ def read_rows(
     layout = read_layout(path, [column], decimal, sheet, header_row, encoding)
     name = find_column(layout, column)
     cells = layout.columns[name]
-    sides = np.full(len(cells), "")
+    is_below = is_above = np.zeros(len(cells), bool)
     if isinstance(cells, list):
-        split = {cell: _side_and_number(cell) for cell in set(cells)}
-        sides = np.array([split[cell][0] for cell in cells])
-        cells = [split[cell][1] for cell in cells]
+        texts = {cell: unicodedata.normalize("NFKC", str(cell)) for cell in set(cells)}
+        below, above = (_limits(texts, pattern) for pattern in (_BELOW, _ABOVE))
+        is_below = np.fromiter(map(below.__contains__, cells), bool)
+        is_above = np.fromiter(map(above.__contains__, cells), bool) & ~is_below
+        cells = list(map((above | below).get, cells, cells))
     values = usable_numbers(layout, name, cells, skip_invalid=True)
     columns = {
-        "low": np.where(sides == "<", -np.inf, values),
-        "high": np.where(sides == ">", np.inf, values),
+        "low": np.where(is_below, -np.inf, values),
+        "high": np.where(is_above, np.inf, values),
     }
     columns |= {other: _numbers_or_text(layout, find_column(layout, other)) for other in others}
     table = pd.DataFrame(columns, index=pd.Index(layout.rows, name="row", dtype=int))
     return table[~np.isnan(values)].copy()
 
 
-def _side_and_number(cell: Cell) -> tuple[str, Cell]:
-    """On which side of the written number the value lies, if it is not that number."""
-    match = _LIMIT.fullmatch(unicodedata.normalize("NFKC", str(cell)))
-    if match is None:
-        return "", cell
-    return ("<", match["below"]) if match["below"] else (">", match["above"] or match["beyond"])
+def _limits(texts: dict[Cell, str], pattern: re.Pattern[str]) -> dict[Cell, Cell]:
+    """The cells that are limits of this kind, and the number written in each."""
+    matches = zip(texts, map(pattern.fullmatch, texts.values()))
+    return {cell: "".join(match.groups("")) for cell, match in matches if match}
 
 
 def _numbers_or_text(layout: Layout, name: str) -> np.ndarray:

@@ -3,17 +3,21 @@
 import csv
 import io
 import json
+import math
 import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-from mlecourse.data.numerals import Cell
+from mlecourse.data.numerals import Cell, Column
 from mlecourse.errors import InvalidDataError
 from mlecourse.language import N_, _
 
@@ -24,22 +28,12 @@ _PLAIN = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 _PADDED_ID = re.compile(r'0(?<=[\s,;|"]0)\d+(?![\d:/.-])')
 
 Row = list[Cell]
-Column = list[Cell] | np.ndarray  # an array holds numbers that needed no interpreting
 
 
 def check_size(path: Path, size: int = 0, cells: int = 0) -> None:
     if size > MAX_BYTES or cells > MAX_CELLS:
         message = _("{file} is over the limit for a table: {mb:g} MB and {cells:,} cells.")
         raise InvalidDataError(message.format(file=path.name, mb=MAX_BYTES / 1e6, cells=MAX_CELLS))
-
-
-def collect(path: Path, rows: Iterable[Row]) -> list[Row]:
-    kept, width = [], 1
-    for row in rows:
-        kept.append(row)
-        width = max(width, len(row))
-        check_size(path, cells=len(kept) * width)
-    return kept
 
 
 def decoded(path: Path, raw: bytes, encoding: str | None) -> str:
@@ -56,7 +50,9 @@ def decoded(path: Path, raw: bytes, encoding: str | None) -> str:
         raise InvalidDataError(message.format(file=path.name, encoding=encoding)) from None
     if "\0" in text:
         raise InvalidDataError(_(_UNREADABLE).format(file=path.name))
-    return re.sub("\r\r?\n|\r", "\n", text) if "\r" in text else text
+    for ending in ("\r\r\n", "\r\n", "\r") if "\r" in text else ():
+        text = text.replace(ending, "\n")
+    return text
 
 
 def _tidied(text: str) -> str:
@@ -69,8 +65,9 @@ def _tidied(text: str) -> str:
 def records(path: Path, text: str, delimiter: str) -> Iterator[Row]:
     # strict, because an unclosed quote would otherwise swallow the rows below it. But it refuses
     # spaces after a closing quote, so those go first.
-    padding = re.compile(r'"(?<=\S") +(?=$|' + re.escape(delimiter) + ")")
-    lines = (padding.sub('"', line[0]) for line in re.finditer(".*\n|.+", text))
+    if '"' in text:
+        text = re.sub(rf'(?m)"(?<=\S") +(?=$|{re.escape(delimiter)})', '"', text)
+    lines = map(re.Match.group, re.finditer(".*\n|.+", text))
     number = 1
     try:
         for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
@@ -81,59 +78,94 @@ def records(path: Path, text: str, delimiter: str) -> Iterator[Row]:
         raise InvalidDataError(message.format(row=number, file=path.name)) from error
 
 
-def regular_columns(lines: list[str], delimiter: str, top: list[Row]) -> list[Column]:
-    """The columns by numpy's fast parser. ValueError unless every line is like the `top` rows."""
-    plain = [all(map(_PLAIN.fullmatch, map(str, cells))) for cells in zip(*top, strict=True)]
-    if not any(plain):
-        raise ValueError("no column of plain numbers")
-    kinds = [("", float if is_plain else object) for is_plain in plain]
-    table = np.loadtxt(lines, kinds, None, delimiter.strip(" ") or None, quotechar='"', ndmin=1)
-    columns = [table[name] for name in table.dtype.names or ()]
-    numbers = np.array([column for column in columns if column.dtype == float])
-    ids = (numbers == numbers.round()).all(axis=1).any() and _PADDED_ID.search("\n".join(lines))
-    if ids or len(table) != len(lines) or not abs(numbers).max() < 1e15:
-        raise ValueError("the numbers would lose something of the text")
-    return [each if each.dtype == float else list(map(str.strip, each)) for each in columns]
+def regular_columns(lines: list[str], delimiter: str, top: list[Row], mark: str) -> list[Column]:
+    """The columns by numpy's fast parser, or none unless every line is as wide as the `top`."""
+    if mark == "," != delimiter:
+        found = regular_columns(_swapped(lines), delimiter, list(map(_swapped, top)), ".")
+        return [_swapped(each) if isinstance(each, list) else each for each in found]
+    plain = [all(map(_PLAIN.fullmatch, map(str, cells))) for cells in zip(*top)]
+    for _attempt in range(10 if any(plain) and len(set(map(len, top))) == 1 else 0):
+        kinds = [("", float if is_plain else object) for is_plain in plain]
+        try:
+            table = np.loadtxt(lines, kinds, None, delimiter.strip(" ") or None, quotechar='"')
+        except ValueError as error:
+            if not (place := re.search(r"column (\d+)\.$", str(error))):
+                break
+            plain[int(place[1]) - 1] = False  # it has a gap or a word further down
+            continue
+        columns = [table[name].flatten() for name in table.dtype.names or ()]
+        numbers = list(compress(columns, plain))
+        if table.size == len(lines) and numbers and _lose_nothing(numbers, lines):
+            return [x if x.dtype == float else list(map(str.strip, x)) for x in columns]
+        break
+    return []
+
+
+def _swapped(texts: Sequence[Cell]) -> list[Any]:
+    """With points for commas, and commas for points."""
+    return "\0".join(map(str, texts)).translate(str.maketrans(".,", ",.")).split("\0")
+
+
+def _lose_nothing(numbers: list[np.ndarray], lines: list[str]) -> bool:
+    """Whether no cell was an identifier, with leading zeros or 16 digits."""
+    if not all(abs(column).max() < 1e15 for column in numbers):
+        return False
+    has_whole = any((column == column.round()).all() for column in numbers)
+    return not (has_whole and _PADDED_ID.search("\n".join(lines)))
 
 
 def workbook_rows(path: Path, raw: bytes, sheet: str | None) -> list[Row]:
-    import openpyxl
-
     try:
-        check_size(path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).filelist))
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-            return _sheet(path, book, sheet)
+        archive = zipfile.ZipFile(io.BytesIO(raw))
+        check_size(path, sum(part.file_size for part in archive.filelist))
+        title, rows = _sheet(path, CalamineWorkbook.from_filelike(io.BytesIO(raw)), sheet)
+        styles = (archive.read(part) for part in archive.namelist() if "styles" in part)
+        is_long = any(isinstance(x, float) and abs(x) >= 1e15 for row in rows for x in row)
+        if is_long or (rows and re.search(rb'formatCode="00+"', b"".join(styles))):
+            _restore_ids(rows, raw, title)
     except InvalidDataError:
         raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
+    except Exception as error:  # whatever the zip and XML parsers raise
         raise InvalidDataError(_(_UNREADABLE).format(file=path.name)) from error
+    return rows
 
 
-def _sheet(path: Path, book: Any, name: str | None) -> list[Row]:
+def _sheet(path: Path, book: CalamineWorkbook, name: str | None) -> tuple[str, list[Row]]:
     """The sheet with that name, or else the first visible one that is more than notes."""
-    if name is not None and name not in book.sheetnames:
+    if name is not None and name not in book.sheet_names:
         message = _("{file} has no sheet {sheet!r}. Its sheets are: {names}.")
-        names = ", ".join(book.sheetnames)
+        names = ", ".join(book.sheet_names)
         raise InvalidDataError(message.format(file=path.name, sheet=name, names=names))
-    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    first: list[Row] = []
-    for sheet in visible if name is None else [book[name]]:
-        sheet.reset_dimensions()  # some writers declare the wrong size
-        rows = collect(path, ([_stored(cell) for cell in row] for row in sheet.iter_rows()))
+    visible = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
+    first: tuple[str, list[Row]] = "", []
+    for title in visible if name is None else [name]:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        check_size(path, cells=math.prod(last + 1 for last in sheet.end or ()))
+        rows = [list(map(_stored, row)) for row in sheet.to_python(False, preserve_errors=True)]
         filled = filter(None, ([cell for cell in row if cell != ""] for row in rows))
-        if any(len(row) > 1 or not isinstance(row[0], str) for row in list(filled)[1:]):
-            return rows
-        first = first or rows
+        if any(len(row) > 1 or not isinstance(row[0], str) for row in islice(filled, 1, None)):
+            return title, rows
+        first = first if first[1] else (title, rows)
     return first
 
 
-def _stored(cell: Any) -> Cell:
-    value = "" if cell.value is None else cell.value
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return _tidied(str(value)).strip()
-    if value != int(value) or abs(value) >= 1e15:
-        return value
-    if re.fullmatch("00+", cell.number_format):  # the format 00000 shows 42 as 00042
-        return str(int(value)).zfill(len(cell.number_format))
-    return int(value)
+def _stored(value: Any) -> Cell:
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 1e15 else value
+    text = f"{value} 00:00:00" if type(value) is date else str(getattr(value, "value", value))
+    return _tidied(text).strip()  # an error such as #N/A has its text in `value`
+
+
+def _restore_ids(rows: list[Row], raw: bytes, title: str) -> None:
+    """Only openpyxl, which is slower, sees a 16th digit, or a format that shows 42 as 00042."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):  # about styles that it does not know
+        sheet = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)[title]
+        sheet.reset_dimensions()  # some writers declare the wrong size
+        for row, formatted in zip(rows, sheet.iter_rows()):
+            for place, cell in enumerate(formatted[: len(row)]):
+                if isinstance(row[place], float):
+                    row[place] = cell.value
+                elif isinstance(row[place], int) and re.fullmatch("00+", cell.number_format):
+                    row[place] = str(row[place]).zfill(len(cell.number_format))

@@ -1,6 +1,5 @@
 """Finding the table in a file: its delimiter, its header, its columns and its rows."""
 
-import contextlib
 import csv
 import re
 import statistics
@@ -12,8 +11,8 @@ from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
 
 from mlecourse.data import cells
-from mlecourse.data.cells import Column, Row
-from mlecourse.data.numerals import Cell, is_missing, marks_used, readings, without_unit
+from mlecourse.data.cells import Row
+from mlecourse.data.numerals import Cell, Column, is_missing, marks_used, readings, without_unit
 from mlecourse.errors import InvalidDataError
 from mlecourse.language import _
 
@@ -30,6 +29,7 @@ class Layout:
     delimiter: str  # empty for a workbook
     decimal: str | None  # as given
     marks: set[str]  # the decimal marks that the table's first rows show
+    mark: str  # the one that a column of plain numbers is taken to use, if that is clear
 
 
 def column_key(name: object) -> str:
@@ -60,11 +60,12 @@ def read_layout(
         text, delimiter, source = "", "", iter(cells.workbook_rows(path, raw, sheet))
     else:
         text = cells.decoded(path, raw, encoding)
+        cells.check_size(path, cells=text.count("\n"))
         if re.match('".*"\n"1" ', text):  # R's write.table has no name over its row numbers
             text = '"" ' + text
         delimiter = _delimiter(text, expected)
         source = cells.records(path, text, delimiter)
-    head = cells.collect(path, islice(source, HEAD + abs(header or 0)))
+    head = list(islice(source, HEAD + abs(header or 0)))
     filled = {number: row for number, row in enumerate(head, start=1) if _width(row)}
     if not filled:
         raise InvalidDataError(_("{file} is empty.").format(file=path.name))
@@ -75,25 +76,23 @@ def read_layout(
 
     top = head[header : header + 10]
     marks = marks_used(chain(*top))
-    by_point = set(decimal or marks or ("," if delimiter == ";" else ".")) == {"."}
+    mark = decimal or "".join(marks) or ("" if delimiter == ";" else ".")
+    mark = mark if len(mark) == 1 else ""
     quoted = '"' in text and (' "' in text or any("\n" in str(x) for x in chain(*head[:header])))
     columns: list[Column] = []
-    if text and not as_text and not quoted and (by_point or "." not in text):
-        lines = text.split("\n")[header:]
-        while lines and not lines[-1]:
-            lines.pop()
+    if text and not as_text and not quoted and (mark not in ("", delimiter) or "." not in text):
+        lines = text.rstrip("\n").split("\n")[header:]
         cells.check_size(path, cells=len(lines) * len(filled[header]))
-        with contextlib.suppress(ValueError):
-            columns = cells.regular_columns(lines, delimiter, top)
-            rows: Sequence[int] = range(header + 1, header + 1 + len(lines))
+        columns = cells.regular_columns(lines, delimiter, top, mark)
+        rows: Sequence[int] = range(header + 1, header + 1 + len(lines))
     if len(columns) != len(filled[header]):
-        columns, rows = _columns(path, cells.collect(path, chain(head, source)), header, delimiter)
+        columns, rows = _columns(path, [*head, *source], header, delimiter)
     named: dict[str, Column] = {}
     for place, (label, column) in enumerate(zip(chain(filled[header], repeat("")), columns)):
         name = " ".join(str(label).split())
         if name or any(cell != "" for cell in column):
             named[name if name and name not in named else f"{name} ({place + 1})".lstrip()] = column
-    return Layout(path.name, named, rows, delimiter, decimal, marks)
+    return Layout(path.name, named, rows, delimiter, decimal, marks, mark)
 
 
 def _width(row: Row) -> int:
@@ -102,6 +101,7 @@ def _width(row: Row) -> int:
 
 def _columns(path: Path, table: list[Row], start: int, delimiter: str) -> tuple[list, list[int]]:
     """The columns under the header, whatever their cells hold, and the number of each row."""
+    cells.check_size(path, cells=len(table) * max(map(len, table)))
     header = table[start - 1]
     rows = [n for n, row in enumerate(table, start=1) if n > start and _width(row)]
     for number in rows if delimiter else ():
@@ -129,10 +129,10 @@ def _delimiter(text: str, expected: set[str]) -> str:
     shares = {ONE_COLUMN: 0.0}
     for delimiter in "\t;,|":  # on a tie, the comma is more likely to be part of a cell
         holders: Row = [line.strip() for line in lines if delimiter in line]
-        if all(map(readings, without_unit(holders)[0])):
+        if all(all(map(readings, without_unit(some)[0])) for some in (holders[:1], holders)):
             continue  # no header was split: one column of numbers with decimal commas
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
+        widths = Counter(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
+        del widths[1]
         if 2 * widths.total() >= len(lines):
             shares[delimiter] = max(widths.values())
     return max(shares, key=shares.__getitem__)
@@ -163,7 +163,8 @@ def _find_header(path: Path, filled: dict[int, Row], expected: set[str]) -> int:
         return "9" if readings(cell) else NUMBER.sub("9", str(cell).lstrip("<>≤≥"))
 
     # What the columns of numbers look like, or of dates, codes and numbers with a unit.
-    usual = [statistics.mode(map(shape, column)) for column in zip_longest(*body, fillvalue="")]
+    shapes = [list(map(shape, column)) for column in zip_longest(*body, fillvalue="")]
+    usual = [max(forms, key=forms.count) for forms in shapes]
 
     def likeness(number: int) -> list[bool]:
         pairs = zip(filled[number], usual)

@@ -1,11 +1,15 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1.234,5 and 1 234,5."""
 
+import contextlib
 import math
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 # A number stored in a workbook stays a number: unlike "1,234", it has only one reading.
 Cell = str | int | float
+Column = list[Cell] | np.ndarray  # an array holds numbers that need no interpreting
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
 
@@ -24,6 +28,20 @@ _PATTERNS = {
 _UNIT = re.compile(r"([-+−]?)([$€£¥￥]) ?(.+)|(.*\d) ?([^\d\s.,()+−-]+[23]?)")
 # A number would lose something of these: leading zeros, or a 16th digit.
 IDENTIFIER = re.compile(r"0\d+|\d{16,}")
+_AS_NAN: dict[Cell, str] = dict.fromkeys(["", "NA", "NaN"], " nan")  # cells have been stripped
+
+
+def at_once(cells: Column, mark: str) -> Column:
+    """A column as numbers, if it holds nothing but gaps, digits, signs and this decimal mark."""
+    other = re.compile(rf"[^-+{mark}0-9eE\0]")
+    if isinstance(cells, np.ndarray) or not cells or other.search(str(cells[0])):
+        return cells
+    text = "\0".join(map(str, map(_AS_NAN.get, cells, cells)))
+    with contextlib.suppress(ValueError):
+        if not other.search(text.replace(" nan", "")) and not re.search(r"\x000\d", "\0" + text):
+            values = np.array(text.replace(",", ".").split("\0"), float)
+            return cells if (abs(values) >= 1e15).any() else values
+    return cells
 
 
 def readings(cell: Cell) -> dict[str, float]:

@@ -8,9 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mlecourse.data.cells import Column
 from mlecourse.data.layout import Layout, column_key, read_layout
-from mlecourse.data.numerals import IDENTIFIER, is_missing, marks_used, readings, without_unit
+from mlecourse.data.numerals import (
+    IDENTIFIER,
+    Column,
+    at_once,
+    is_missing,
+    marks_used,
+    readings,
+    without_unit,
+)
 from mlecourse.errors import InvalidDataError
 from mlecourse.language import _
 
@@ -100,7 +107,9 @@ def usable_numbers(layout: Layout, name: str, written: Column, skip_invalid: boo
         print(message.format(**details))
     if unit:
         print(_("The numbers in column {column!r} are in {unit!r}.").format(**details, unit=unit))
-    return np.where(np.isin(np.arange(len(values)), list(faults)), np.nan, values)
+    values = values.copy()
+    values[list(faults)] = np.nan
+    return values
 
 
 def find_column(layout: Layout, column: str) -> str:
@@ -134,19 +143,19 @@ def _summary_rows(layout: Layout) -> dict[int, str]:
 
 
 def _typed(layout: Layout, name: str) -> np.ndarray:
-    cells = layout.columns[name]
+    cells = at_once(layout.columns[name], layout.mark)
     if isinstance(cells, list):
-        words = {cell for cell in set(cells) if isinstance(cell, str) and not is_missing(cell)}
-        if not all(map(readings, words)) or any(map(IDENTIFIER.fullmatch, words)):
+        words = (cell for cell in set(cells) if isinstance(cell, str) and not is_missing(cell))
+        if not all(readings(word) and not IDENTIFIER.fullmatch(word) for word in words):
             return np.array([str(cell) or math.nan for cell in cells], dtype=object)
     values = _numbers(layout, name, cells)
-    whole = (values == values.round()).all() and (abs(values) < 1e15).all()
-    return values.astype(np.int64 if whole else float)
+    is_whole = (values == values.round()).all() and (abs(values) < 1e15).all()
+    return values.astype(np.int64) if is_whole else values
 
 
 def _numbers(layout: Layout, name: str, cells: Column) -> np.ndarray:
     """A column's values, with nan for each cell that is not a number."""
-    if isinstance(cells, np.ndarray):
+    if isinstance(cells := at_once(cells, layout.mark), np.ndarray):
         return cells
     read = {cell: readings(cell) for cell in dict.fromkeys(cells)}
     marks = set(layout.decimal or ".,")

@@ -1,3 +1,4 @@
+import datetime
 import re
 import zipfile
 
@@ -6,7 +7,7 @@ import openpyxl
 import pytest
 
 from mlecourse import InvalidDataError, read_column, read_table
-from mlecourse.data import cells
+from mlecourse.data import cells, tables
 
 PLAIN = "id,name,height\n007,Ann,1.5\n008,Bob,1234.25\n010,Cy,-3\n"
 TABLE = {"id": ["007", "008", "010"], "name": ["Ann", "Bob", "Cy"], "height": [1.5, 1234.25, -3]}
@@ -158,7 +159,8 @@ LATE_CELLS += ['"1,5"', '"a\nb"', '"3', "3,4", "3\n", "１２", " 5 ", "True", "
 
 @pytest.mark.parametrize("cell", LATE_CELLS)
 @pytest.mark.parametrize("row", ["a,{},1.5", "{},1,1.5"])
-def test_the_fast_parser_changes_nothing(save, monkeypatch, row, cell):
+@pytest.mark.parametrize("marks", [",.", ";,"])
+def test_the_fast_parsers_change_nothing(save, monkeypatch, marks, row, cell):
     def outcome():
         try:
             table = read_table(path)
@@ -166,19 +168,22 @@ def test_the_fast_parser_changes_nothing(save, monkeypatch, row, cell):
             return str(error)
         return table.dtypes.to_dict(), table.to_csv()
 
-    path = save("who,n,x\n" + "a,1,0.25\n" * 300 + row.format(cell) + "\nb,2,3\n")
+    text = "who,n,x\n" + "a.b,1,0.25\n" * 300 + row.format(cell) + "\nb,2,3\n"
+    path = save(text.translate(str.maketrans(",.", marks)))
     fast = outcome()
     monkeypatch.setattr(cells, "regular_columns", lambda *arguments: [])
+    monkeypatch.setattr(tables, "at_once", lambda column, mark: column)
     assert outcome() == fast
 
 
-def test_a_clean_file_is_read_exactly_and_not_cell_by_cell(save, monkeypatch):
+@pytest.mark.parametrize("marks", [",.", ";,"])
+@pytest.mark.parametrize("last", ["", "a,1,\n", "a,1,NA\n"])
+def test_a_clean_file_is_read_exactly_and_not_cell_by_cell(save, monkeypatch, marks, last):
     values = np.random.default_rng(1).normal(size=300) * np.logspace(-30, 10, 300)
-    path = save(
-        "who,x\n" + "".join(f"a,{np.format_float_positional(x, trim='0')}\n" for x in values)
-    )
+    rows = "".join(f"a,1,{np.format_float_positional(x, trim='0')}\n" for x in values)
+    path = save(f"who,n,x\n{rows}{last}".translate(str.maketrans(",.", marks)))
     monkeypatch.delattr("mlecourse.data.layout._columns")
-    assert read_column(path, "x").tolist() == values.tolist()
+    assert read_column(path, "x", skip_invalid=True).tolist() == values.tolist()
 
 
 def test_text_keeps_every_cell_and_the_index_is_the_files_row(save):
@@ -212,6 +217,27 @@ def test_workbook(workbook):
     assert read_column(path, "y", sheet="more").tolist() == [1.234]
     with pytest.raises(InvalidDataError, match="notes, data, more"):
         read_table(path, sheet="Data1")
+
+
+def test_a_workbooks_cells_as_text(tmp_path):
+    shown = {
+        "9123456789012345": "9123456789012345",
+        datetime.date(2026, 1, 2): "2026-01-02 00:00:00",
+        datetime.time(3, 4): "03:04:00",
+        True: "True",
+        "#N/A": "#N/A",
+        0.1: "0.1",
+    }
+    book = openpyxl.Workbook()
+    for row in [["who", "x"], *(["a", value] for value in shown)]:
+        book.active.append(row)
+    book.active["B2"].data_type = "n"  # a number, with more digits than a double holds
+    book.save(tmp_path / "table.xlsx")
+    assert read_table(tmp_path / "table.xlsx", text=True)["x"].tolist() == [*shown.values()]
+    book.active["XFD1048576"] = 1
+    book.save(tmp_path / "table.xlsx")
+    with pytest.raises(InvalidDataError):
+        read_table(tmp_path / "table.xlsx")
 
 
 @pytest.mark.parametrize(
