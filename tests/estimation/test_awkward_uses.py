@@ -178,3 +178,8 @@ def test_a_likelihood_that_creeps_up_towards_an_open_edge_has_no_estimate():
     seen = mle.between(np.where(failed, -np.inf, at), np.where(failed, at, np.inf))
     with pytest.raises(mle.NoMaximumError, match="found no pareto estimate"):
         mle.fit("pareto", seen)
+
+
+def test_a_regression_held_at_its_limit_is_pointed_to_the_simpler_family():
+    with pytest.raises(mle.InvalidDataError, match="size infinite, this is the poisson family"):
+        mle.regress("negative_binomial", YEARS, COUNTS, fixed={"size": np.inf})

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.datasets import nile
 
 import mlecourse as mle
 
@@ -88,7 +89,8 @@ def test_never_collapses_on_ties_or_outliers(seed):
     x = np.r_[draw(60, [0.5, 0.5], [0, 6], [1, 1.5], seed).round(1), [8.5] * 6, 14]
     mix = mle.fit_mixture(x, 2 + seed % 2, seed=seed)
     assert mix.sigma.min() >= 0.0999
-    assert mix.weights.min() * len(x) >= 4.5
+    assert mix.weights.min() * len(x) >= (2.25 if "chance clump" in mix.notes[-1] else 4.5)
+    assert mix.loglik > mle.fit_mixture(x, 1 + seed % 2, seed=seed).loglik
     np.testing.assert_allclose(plain_em(x, *parameters(mix), 20), parameters(mix), 1e-7, 1e-9)
 
 
@@ -139,3 +141,9 @@ def test_a_component_is_moved_to_where_it_is_needed(seed):
     centres = np.array([0, 5, 10, 14, 30])
     x = rng.normal(centres[groups], np.array([1, 1, 1, 0.5, 3])[groups])
     assert mle.fit_mixture(x, 5, seed=seed).mu == pytest.approx(centres, abs=1)
+
+
+def test_another_component_never_lowers_the_likelihood():
+    flows = nile.load_pandas().data["volume"]  # the ordinary peak of 3 is below that of 2
+    heights = [mle.fit_mixture(flows, count).loglik for count in (1, 2, 3, 4)]
+    assert heights == sorted(heights)

@@ -126,8 +126,7 @@ class Mixture(Likelihood):
             height = -0.5 - log(peak[2, 0])
             found, fixed = Found(peak, peak, height, height, 0.0), {"weight1": 1.0}
         elif len(self.data.x) > self.components:
-            rng = np.random.default_rng(self.seed)
-            found = search(self.data, self.components, self.starts, rng)
+            found = search(self.data, self.components, self.starts, self.seed)
         if found is None:
             message = _(
                 "the search found no proper maximum for {components} components on these {n} "

@@ -44,15 +44,27 @@ class Found(NamedTuple):
     penalty: float
 
 
-def search(data: Tally, components: int, count: int, rng: np.random.Generator) -> Found | None:
+def search(data: Tally, components: int, count: int, seed: int | None) -> Found | None:
     """The best proper peak that `count` starts lead to or, failing that, many more."""
-    binned, peaks = _binned(data), []
+    binned, peaks, rng = _binned(data), [], np.random.default_rng(seed)
     for attempt in (count, LAST_RESORT):
         peaks += _explore(binned, first_starts(binned, components, attempt, rng))
+        best = _best(peaks)
+        if best and (best.penalty or any(p.height > best.height + SAME_HEIGHT for p in peaks)):
+            # With chance clumps passed over, what is left may be worse than a smaller mixture.
+            floor = _best_height(binned, components - 1, count, seed)
+            peaks = [each for each in peaks if each.height > floor]
         best = _best(peaks if binned is data else _unbinned(data, peaks))
         if best and best.penalty <= SECOND_CHOICE:
             break
     return best
+
+
+def _best_height(data: Tally, components: int, count: int, seed: int | None) -> float:
+    if components == 1:
+        return float(-0.5 - np.log(data.shares @ (data.x - data.shares @ data.x) ** 2) / 2)
+    found = search(data, components, count, seed)
+    return found.height if found else -np.inf
 
 
 def _binned(data: Tally) -> Tally:

@@ -131,6 +131,9 @@ def _read_given(family: Family, fixed: dict[str, Any]) -> Params:
         return {}
     own = {key: fixed.pop(key) for key in family.names if key in fixed}
     given = check_params(family, own, False)
+    if (limit := family.recipe.limit) and np.isinf(given.get(limit.name, 0)).any():
+        message = _("with {name} infinite, this is the {family} family. Ask for that one instead.")
+        raise InvalidDataError(message.format(name=limit.name, family=limit.family))
     moving = [key for key, side in family.ends.items() if not side]
     if beyond := moving + [key for key in family.whole if key not in given]:
         message = _(
