@@ -51,7 +51,8 @@ def readings(cell: Cell) -> dict[str, float]:
     ({',': 1.5}, {'.': 1500.0, ',': 1.5}, {})
     """
     if not isinstance(cell, str) or _PLAIN.fullmatch(cell):
-        return dict.fromkeys("." if isinstance(cell, str) and "." in cell else ".,", float(cell))
+        value = float(cell)
+        return {".": value} if isinstance(cell, str) and "." in cell else {".": value, ",": value}
     text = cell.translate(_ASCII)
     found = {}
     for mark, pattern in _PATTERNS.items():
