@@ -126,4 +126,5 @@ def _way_down(drops: Array) -> str:
         return "cliff"
     if drops[first - 1] < NO_FALL and first > 1:
         return "level"
-    return "corner" if drops[first] < CORNER_GROWTH * drops[first - 1] else "smooth"
+    near = drops[max(first - 2, 0) : first + 1]  # one ratio alone can be small on a curved ridge
+    return "corner" if (near[1:] < CORNER_GROWTH * near[:-1]).all() else "smooth"
