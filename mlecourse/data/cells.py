@@ -10,7 +10,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ MAX_CELLS = 5_000_000
 _UNREADABLE = N_("{file} is not a readable CSV, TSV or xlsx file. Save it as xlsx or as CSV UTF-8.")
 _PLAIN = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 _PADDED_ID = re.compile(r'0(?<=[\s,;|"]0)\d+(?![\d:/.-])')
+_CLOCK = re.compile(r"\d\d:\d\d:\d\d")
+_DECLARED_END = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 
 Row = list[Cell]
 
@@ -110,7 +112,7 @@ def _lose_nothing(numbers: list[np.ndarray], lines: list[str]) -> bool:
     """Whether no cell was an identifier, with leading zeros or 16 digits."""
     if not all(abs(column).max() < 1e15 for column in numbers):
         return False
-    has_whole = any((column == column.round()).all() for column in numbers)
+    has_whole = any((column == column.round()).any() for column in numbers)
     return not (has_whole and _PADDED_ID.search("\n".join(lines)))
 
 
@@ -118,20 +120,29 @@ def workbook_rows(path: Path, raw: bytes, sheet: str | None) -> list[Row]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(raw))
         check_size(path, sum(part.file_size for part in archive.filelist))
-        title, rows = _sheet(path, CalamineWorkbook.from_filelike(io.BytesIO(raw)), sheet)
+        tops = (archive.open(part).read(4096) for part in archive.namelist() if "sheets/" in part)
+        ends = _DECLARED_END.findall(b"".join(tops))
+        is_vast = any(_width(letters) * int(row) > MAX_CELLS for letters, row in ends)
         styles = (archive.read(part) for part in archive.namelist() if "styles" in part)
-        is_long = any(isinstance(x, float) and abs(x) >= 1e15 for row in rows for x in row)
-        if is_long or (rows and re.search(rb'formatCode="00+"', b"".join(styles))):
-            _restore_ids(rows, raw, title)
-    except InvalidDataError:
+        with warnings.catch_warnings(action="ignore"):  # openpyxl's, about styles new to it
+            title, rows = _sheet(path, raw, sheet, is_vast)
+            is_doubtful = any(map(_is_doubtful, chain.from_iterable(rows)))
+            if is_doubtful or (rows and re.search(rb'formatCode="00+"', b"".join(styles))):
+                _restore(rows, raw, title)
+    except (InvalidDataError, KeyboardInterrupt):
         raise
-    except Exception as error:  # whatever the zip and XML parsers raise
+    except BaseException as error:  # whatever the parsers raise: a panic in Rust is no Exception
         raise InvalidDataError(_(_UNREADABLE).format(file=path.name)) from error
     return rows
 
 
-def _sheet(path: Path, book: CalamineWorkbook, name: str | None) -> tuple[str, list[Row]]:
+def _width(letters: bytes) -> int:
+    return sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(letters[::-1]))
+
+
+def _sheet(path: Path, raw: bytes, name: str | None, is_vast: bool) -> tuple[str, list[Row]]:
     """The sheet with that name, or else the first visible one that is more than notes."""
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     if name is not None and name not in book.sheet_names:
         message = _("{file} has no sheet {sheet!r}. Its sheets are: {names}.")
         names = ", ".join(book.sheet_names)
@@ -139,6 +150,11 @@ def _sheet(path: Path, book: CalamineWorkbook, name: str | None) -> tuple[str, l
     visible = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
     first: tuple[str, list[Row]] = "", []
     for title in visible if name is None else [name]:
+        if is_vast:  # calamine makes room for all cells up to a stray one, which takes gigabytes
+            filled_cells = (x for row in _formatted(raw, title) for x in row if x.value is not None)
+            width = 0
+            for cell in filled_cells:
+                check_size(path, cells=cell.row * (width := max(width, cell.column)))
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         check_size(path, cells=math.prod(last + 1 for last in sheet.end or ()))
         rows = [list(map(_stored, row)) for row in sheet.to_python(False, preserve_errors=True)]
@@ -156,16 +172,29 @@ def _stored(value: Any) -> Cell:
     return _tidied(text).strip()  # an error such as #N/A has its text in `value`
 
 
-def _restore_ids(rows: list[Row], raw: bytes, title: str) -> None:
-    """Only openpyxl, which is slower, sees a 16th digit, or a format that shows 42 as 00042."""
+def _is_doubtful(cell: Cell) -> bool:
+    """Whether calamine may have lost a 16th digit, or all but the time of a day before 1900."""
+    return bool(_CLOCK.match(cell)) if isinstance(cell, str) else abs(cell) >= 1e15
+
+
+def _restore(rows: list[Row], raw: bytes, title: str) -> None:
+    """Read doubtful cells again, and those whose format shows 42 as 00042."""
+    for row, formatted in zip(rows, _formatted(raw, title)):
+        for place, cell in enumerate(formatted[: len(row)]):
+            if isinstance(row[place], float):
+                row[place] = cell.value
+            elif _is_doubtful(row[place]) and cell.is_date:
+                row[place] = _stored(cell.value)
+            elif isinstance(row[place], int) and re.fullmatch("00+", cell.number_format):
+                row[place] = str(row[place]).zfill(len(cell.number_format))
+
+
+def _formatted(raw: bytes, title: str) -> Iterator[Any]:
+    """A sheet's rows as openpyxl reads them: slowly, but one at a time and with their formats."""
     import openpyxl
 
-    with warnings.catch_warnings(action="ignore"):  # about styles that it does not know
-        sheet = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)[title]
-        sheet.reset_dimensions()  # some writers declare the wrong size
-        for row, formatted in zip(rows, sheet.iter_rows()):
-            for place, cell in enumerate(formatted[: len(row)]):
-                if isinstance(row[place], float):
-                    row[place] = cell.value
-                elif isinstance(row[place], int) and re.fullmatch("00+", cell.number_format):
-                    row[place] = str(row[place]).zfill(len(cell.number_format))
+    book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
+    for sheet in book.worksheets:  # which leaves out charts
+        if sheet.title == title:
+            sheet.reset_dimensions()  # some writers declare the wrong size
+            yield from sheet.iter_rows()

@@ -353,3 +353,43 @@ def test_limits(save, tmp_path, monkeypatch):
             read_table(path)
     with pytest.raises(InvalidDataError, match="100 cells"):
         read_table(save("x\n" + "1\n" * 100))
+
+
+def dated(path, values):
+    book = openpyxl.Workbook()
+    for row in [["when", "x"], *([value, 1.5] for value in values)]:
+        book.active.append(row)
+    for cell in book.active["A"]:
+        cell.number_format = "yyyy-mm-dd hh:mm"
+    book.save(path)
+    return path
+
+
+def test_dates_before_1900_keep_their_day(tmp_path):
+    days = (datetime.date(1851, 3, 15) - datetime.date(1899, 12, 30)).days
+    path = dated(tmp_path / "old.xlsx", [days, -5.25, 0.5])  # as LibreOffice stores them
+    expected = ["1851-03-15 00:00:00", "1899-12-24 18:00:00", "12:00:00"]
+    assert list(read_table(path)["when"]) == expected
+
+
+def test_a_date_that_stops_the_parser_is_a_clear_error(tmp_path):
+    with pytest.raises(InvalidDataError, match="not a readable"):
+        read_table(dated(tmp_path / "odd.xlsx", [-1e12, 3]))
+
+
+@pytest.mark.parametrize("place", ["BXX40000", "XFD1048576"])
+def test_a_stray_cell_is_refused_before_room_is_made_for_it(workbook, monkeypatch, place):
+    path = workbook(stray=[["x", "y"], [1, 2]], good=[["x", "y"], [3, 4]])
+    book = openpyxl.load_workbook(path)
+    book["stray"][place] = "oops"
+    book["good"][place].number_format = "0.0"
+    book.save(path)
+    assert list(read_column(path, "y", sheet="good")) == [4]
+    monkeypatch.setattr(cells.CalamineWorkbook, "get_sheet_by_name", None)
+    with pytest.raises(InvalidDataError, match="over the limit"):
+        read_table(path)
+
+
+def test_a_padded_code_far_down_a_column_of_decimals_stays_text(save):
+    table = read_table(save("code,x\n" + "250.01,1.5\n" * 200 + "008,1.5\n"))
+    assert table["code"].iloc[-1] == "008"
