@@ -18,6 +18,7 @@ from mlecourse.models.independent import loglik
 
 
 def _grids(params: dict[str, Any], wanted: int) -> dict[str, Array]:
+    params = {name: value for name, value in params.items() if name != "truncated"}
     grids = {name: np.asarray(value, float) for name, value in params.items() if np.ndim(value)}
     if len(grids) != wanted or any(grid.ndim != 1 or grid.size < 2 for grid in grids.values()):
         message = _(

@@ -56,7 +56,7 @@ def read_quantity(peak: Peak, function: str | Callable[..., float]) -> Quantity:
             )
     if not set(takes) & set(peak.free):
         message = _("the function must take at least one estimated parameter: {names}.")
-        raise InvalidDataError(message.format(names=", ".join(map(str, peak.free))))
+        raise InvalidDataError(message.format(names=", ".join(map(str, peak.free)) or "-"))
     value = function(**{str(name): np.float64(peak.params[name]) for name in takes})
     if np.size(value) != 1 or value is None:
         message = _("the function must return one number, but at the estimate it gives {value}.")

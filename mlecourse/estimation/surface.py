@@ -171,4 +171,4 @@ class Surface(ABC):
         origin = np.zeros(directions.shape[1])
         start = minimize(lambda point: (point @ point, 2 * point), origin, **settings).x
         found = minimize(fall, start, **settings)
-        return -float(found.fun) if clearance(found.x).min() > -ON_A_WALL else -np.inf
+        return -float(found.fun) if clearance(found.x).min(initial=0) > -ON_A_WALL else -np.inf

@@ -97,7 +97,7 @@ def _refusals(family: Family, sample: Sample, fixed: Params) -> Refusals:
     return [
         ((high == np.inf).all(-1), ALL_CENSORED),
         ((low == -np.inf).all(-1), ALL_BELOW),
-        ((low.max(-1) < high.min(-1)) & can_narrow & (not family.ends), ONE_POINT),
+        ((low.max(-1) <= high.min(-1)) & can_narrow & (not family.ends), ONE_POINT),
     ]
 
 

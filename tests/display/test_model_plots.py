@@ -229,3 +229,10 @@ def test_an_outlier_is_drawn_among_very_many_residuals():
     dots = plots.residuals(mle.regress("linear", x, y)).lines[-1].get_ydata()
     assert len(dots) < 5100
     assert dots.min() == pytest.approx(-7, abs=0.05)
+
+
+@pytest.mark.parametrize("low", [1.0, np.array([1.0, 0.5, 2.0])])
+def test_a_truncation_window_is_not_taken_for_a_grid(low):
+    x, rates = np.array([2.0, 3.0, 7.0]), np.linspace(0.1, 1, 5)
+    ax = plots.likelihood_curve("exponential", x, truncated=(low, np.inf), rate=rates)
+    assert ax.lines[0].get_ydata() == pytest.approx(3 * np.log(rates) - rates * (x - low).sum())

@@ -183,3 +183,46 @@ def test_a_likelihood_that_creeps_up_towards_an_open_edge_has_no_estimate():
 def test_a_regression_held_at_its_limit_is_pointed_to_the_simpler_family():
     with pytest.raises(mle.InvalidDataError, match="size infinite, this is the poisson family"):
         mle.regress("negative_binomial", YEARS, COUNTS, fixed={"size": np.inf})
+
+
+@pytest.mark.parametrize("fixed", [{}, {"scale": 2.0}])
+def test_the_profile_of_a_laplace_regressions_only_coefficient(fixed):
+    x = np.array([1.0, 2, 3, 4, 5, 6, 7])
+    y = np.array([1.2, 5.1, 5.5, 9.0, 9.4, 13.3, 12.9])
+    slope = mle.regress("laplace", x, y, fixed=fixed | {"intercept": 0})
+    for value in (1.0, 2.1, 30.0):
+        scale = fixed.get("scale", np.abs(y - value * x).mean())
+        expected = stats.laplace.logpdf(y, value * x, scale).sum()
+        assert slope.profile("x1", value) == pytest.approx(expected)
+    level = mle.regress("laplace", None, y, offset=x, fixed=fixed)
+    expected = mle.fit("laplace", y - x, fixed=fixed).interval("loc")
+    assert level.interval("intercept") == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("family", ["laplace", "normal", "gamma", "cauchy"])
+def test_two_bins_that_touch_have_no_maximum(family):
+    with pytest.raises(mle.NoMaximumError, match="one point lies in every"):
+        mle.fit(family, mle.between([2, 3], [3, 4]), weights=[3, 1])
+
+
+def test_the_profile_of_a_lone_component_goes_to_any_sigma():
+    x = np.array([1.0, 2.5, 4.0])
+    expected = stats.norm.logpdf(x, x.mean(), 0.1).sum()
+    assert mle.fit_mixture(x, 1).profile("sigma1", 0.1) == pytest.approx(expected)
+
+
+def test_a_term_that_a_resample_leaves_out_sets_no_limit():
+    x = np.array([1.82, 0.2, 4.6])
+    fit = mle.fit_likelihood(
+        lambda mu, sigma: -np.log(sigma) - ((x - mu) / sigma) ** 2 / 2, {"mu": 1, "sigma": 1}
+    )
+    refits = fit.bootstrap(12)
+    assert set(refits.status) == {"estimate", "no_mle"}  # the second, if one value is drawn thrice
+    assert np.nanmin(refits.params["sigma"]) > 0.5
+
+
+def test_no_bootstrap_where_a_function_stops_being_finite():
+    x = np.array([1.0, 3.9, 2.2])
+    fit = mle.fit_likelihood(lambda top: np.where(x <= top, -np.log(top), -np.inf), {"top": 9})
+    with pytest.raises(mle.InvalidDataError, match="declare a Family"):
+        fit.interval("top", method="bootstrap")

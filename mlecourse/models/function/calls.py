@@ -61,7 +61,8 @@ class Calls:
         if terms.shape != self.shape:  # a column, a lone -inf, or terms that come and go
             size = self.model.size
             terms = terms.ravel() if terms.size == size else np.full(size, terms.sum() / size)
-        return terms if self.model.counts is None else terms * self.model.counts
+        counts = self.model.counts  # a term that a resample leaves out may be infinite
+        return terms if counts is None else np.where(counts, terms, 0.0) * counts
 
     def _values(self, links: Array) -> Array:
         values = links.copy() if self.bounded else links

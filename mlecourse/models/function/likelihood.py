@@ -122,6 +122,8 @@ class Function(Likelihood):
         return Function(self.model._replace(counts=counts))
 
     def bootstrap(self, peak: Peak, repeats: int, seed: int | None) -> Any:
+        if peak.solution.at_cliff:
+            raise InvalidDataError(_(_CLIFF))
         nearby = Function(self.model._replace(start=self._inside(peak)))
         return Likelihood.bootstrap(nearby, peak, repeats, seed)
 

@@ -20,7 +20,7 @@ from mlecourse.models.independent import Independent, family_nesting, family_not
 from mlecourse.models.regression.design import Design
 from mlecourse.models.regression.predictors import Coding, read_offset
 from mlecourse.models.regression.refusals import spans
-from mlecourse.models.regression.search import past_limit, solve
+from mlecourse.models.regression.search import past_limit, search_from, solve
 from mlecourse.models.regression.surface import Objective, RegressionSurface, Response, Solution
 
 LABELS = {
@@ -136,6 +136,11 @@ class Conditional(Likelihood):
         def height(value: float) -> float:
             if self.family.ends.get(name, 0) * (value - peak.params[name]) < 0:
                 return -np.inf
+            if [key for key in self.columns if key not in peak.fixed] == [name]:  # none is left
+                response, move = peak.solution.response, value - peak.params[name]
+                offset = response.offset + move * peak.solution.design.x[0]
+                start = peak.solution._replace(response=response._replace(offset=offset))
+                return Objective(search_from(start, held=1)).loglik()
             try:
                 return self.loglik(self.maximise(peak.fixed | {name: value}))
             except NoMaximumError:

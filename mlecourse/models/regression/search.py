@@ -170,19 +170,21 @@ def _reweighted(solution: Solution) -> Solution:
     return Solution(solution.response, design, point, solution.constants)
 
 
+def search_from(start: Solution, held: int = 0) -> Solution:
+    """A search without derivatives, which leaves the first `held` coefficients as they are."""
+    objective, still = Objective(start), np.zeros(held)
+
+    def value(step: Array) -> float:
+        return float(objective.total * objective(np.append(still, step))[0])
+
+    step, found = np.zeros(len(objective.longest_step) - held), True
+    if len(step):
+        step, found = simplex_search(value, step, step + 0.3)
+    return Solution(start.response, start.design, *objective.moved(np.append(still, step)), found)
+
+
 def _without_derivatives(response: Response, design: Design) -> Solution:
     """For a likelihood with corners."""
-
-    def search_from(start: Solution) -> Solution:
-        objective = Objective(start)
-        size = len(objective.longest_step)
-
-        def value(step: Array) -> float:
-            return float(objective.total * objective(step)[0])
-
-        step, found = simplex_search(value, np.zeros(size), np.full(size, 0.3))
-        return Solution(response, design, *objective.moved(step), found)
-
     guesses = [*first_guesses(response, design)]
     if response.sample.window is None:
         end = search_from(guesses[0])
