@@ -40,4 +40,3 @@ def cases() -> Iterator[Case]:
         _tables(1000)["17 digits"].to_excel(xlsx, index=False)
         work, ours = "read_table, 10,000 cells of xlsx", partial(mle.read_table, xlsx)
         yield Case(work, ours, "pandas", partial(pd.read_excel, xlsx), 2)
-        yield Case(work, ours, "pandas, calamine", partial(pd.read_excel, xlsx, engine="calamine"))

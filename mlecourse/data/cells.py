@@ -3,19 +3,16 @@
 import csv
 import io
 import json
-import math
 import re
 import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
-from datetime import date
-from itertools import chain, compress, islice
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from mlecourse.data.numerals import Cell, Column
 from mlecourse.errors import InvalidDataError
@@ -26,8 +23,6 @@ MAX_CELLS = 5_000_000
 _UNREADABLE = N_("{file} is not a readable CSV, TSV or xlsx file. Save it as xlsx or as CSV UTF-8.")
 _PLAIN = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 _PADDED_ID = re.compile(r'0(?<=[\s,;|"]0)\d+(?![\d:/.-])')
-_CLOCK = re.compile(r"\d\d:\d\d:\d\d")
-_DECLARED_END = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 
 Row = list[Cell]
 
@@ -117,84 +112,56 @@ def _lose_nothing(numbers: list[np.ndarray], lines: list[str]) -> bool:
 
 
 def workbook_rows(path: Path, raw: bytes, sheet: str | None) -> list[Row]:
+    import openpyxl
+
     try:
-        archive = zipfile.ZipFile(io.BytesIO(raw))
-        check_size(path, sum(part.file_size for part in archive.filelist))
-        tops = (archive.open(part).read(4096) for part in archive.namelist() if "sheets/" in part)
-        ends = _DECLARED_END.findall(b"".join(tops))
-        is_vast = any(_width(letters) * int(row) > MAX_CELLS for letters, row in ends)
-        styles = (archive.read(part) for part in archive.namelist() if "styles" in part)
-        with warnings.catch_warnings(action="ignore"):  # openpyxl's, about styles new to it
-            title, rows = _sheet(path, raw, sheet, is_vast)
-            is_doubtful = any(map(_is_doubtful, chain.from_iterable(rows)))
-            if is_doubtful or (rows and re.search(rb'formatCode="00+"', b"".join(styles))):
-                _restore(rows, raw, title)
-    except (InvalidDataError, KeyboardInterrupt):
+        check_size(path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).filelist))
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
+            return _sheet(path, book, sheet)
+    except InvalidDataError:
         raise
-    except BaseException as error:  # whatever the parsers raise: a panic in Rust is no Exception
+    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
         raise InvalidDataError(_(_UNREADABLE).format(file=path.name)) from error
-    return rows
 
 
-def _width(letters: bytes) -> int:
-    return sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(letters[::-1]))
-
-
-def _sheet(path: Path, raw: bytes, name: str | None, is_vast: bool) -> tuple[str, list[Row]]:
+def _sheet(path: Path, book: Any, name: str | None) -> list[Row]:
     """The sheet with that name, or else the first visible one that is more than notes."""
-    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-    if name is not None and name not in book.sheet_names:
+    if name is not None and name not in book.sheetnames:
         message = _("{file} has no sheet {sheet!r}. Its sheets are: {names}.")
-        names = ", ".join(book.sheet_names)
+        names = ", ".join(book.sheetnames)
         raise InvalidDataError(message.format(file=path.name, sheet=name, names=names))
-    visible = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
-    first: tuple[str, list[Row]] = "", []
-    for title in visible if name is None else [name]:
-        if is_vast:  # calamine makes room for all cells up to a stray one, which takes gigabytes
-            filled_cells = (x for row in _formatted(raw, title) for x in row if x.value is not None)
-            width = 0
-            for cell in filled_cells:
-                check_size(path, cells=cell.row * (width := max(width, cell.column)))
-        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-        check_size(path, cells=math.prod(last + 1 for last in sheet.end or ()))
-        rows = [list(map(_stored, row)) for row in sheet.to_python(False, preserve_errors=True)]
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    first: list[Row] = []
+    for sheet in visible if name is None else [book[name]]:
+        sheet.reset_dimensions()  # some writers declare the wrong size
+        rows = _rows(path, sheet)
         filled = filter(None, ([cell for cell in row if cell != ""] for row in rows))
-        if any(len(row) > 1 or not isinstance(row[0], str) for row in islice(filled, 1, None)):
-            return title, rows
-        first = first if first[1] else (title, rows)
+        if any(len(row) > 1 or not isinstance(row[0], str) for row in list(filled)[1:]):
+            return rows
+        first = first or rows
     return first
 
 
-def _stored(value: Any) -> Cell:
-    if isinstance(value, float):
-        return int(value) if value.is_integer() and abs(value) < 1e15 else value
-    text = f"{value} 00:00:00" if type(value) is date else str(getattr(value, "value", value))
-    return _tidied(text).strip()  # an error such as #N/A has its text in `value`
+def _rows(path: Path, sheet: Any) -> list[Row]:
+    """Cells beyond the table that have only a format are no part of it."""
+    rows, length, width, seen = [], 0, 1, 0
+    for cells in sheet.iter_rows():
+        rows.append(row := [_stored(cell) for cell in cells])
+        while row and row[-1] == "":
+            row.pop()
+        length, width = len(rows) if row else length, max(width, len(row))
+        seen += max(len(cells), 1)
+        check_size(path, cells=max(seen, length * width))
+    return rows[:length]
 
 
-def _is_doubtful(cell: Cell) -> bool:
-    """Whether calamine may have lost a 16th digit, or all but the time of a day before 1900."""
-    return bool(_CLOCK.match(cell)) if isinstance(cell, str) else abs(cell) >= 1e15
-
-
-def _restore(rows: list[Row], raw: bytes, title: str) -> None:
-    """Read doubtful cells again, and those whose format shows 42 as 00042."""
-    for row, formatted in zip(rows, _formatted(raw, title)):
-        for place, cell in enumerate(formatted[: len(row)]):
-            if isinstance(row[place], float):
-                row[place] = cell.value
-            elif _is_doubtful(row[place]) and cell.is_date:
-                row[place] = _stored(cell.value)
-            elif isinstance(row[place], int) and re.fullmatch("00+", cell.number_format):
-                row[place] = str(row[place]).zfill(len(cell.number_format))
-
-
-def _formatted(raw: bytes, title: str) -> Iterator[Any]:
-    """A sheet's rows as openpyxl reads them: slowly, but one at a time and with their formats."""
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-    for sheet in book.worksheets:  # which leaves out charts
-        if sheet.title == title:
-            sheet.reset_dimensions()  # some writers declare the wrong size
-            yield from sheet.iter_rows()
+def _stored(cell: Any) -> Cell:
+    value = "" if cell.value is None else cell.value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return _tidied(str(value)).strip()
+    if value != int(value) or abs(value) >= 1e15:
+        return value
+    if re.fullmatch("00+", cell.number_format):  # the format 00000 shows 42 as 00042
+        return str(int(value)).zfill(len(cell.number_format))
+    return int(value)

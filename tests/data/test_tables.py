@@ -372,20 +372,19 @@ def test_dates_before_1900_keep_their_day(tmp_path):
     assert list(read_table(path)["when"]) == expected
 
 
-def test_a_date_that_stops_the_parser_is_a_clear_error(tmp_path):
-    with pytest.raises(InvalidDataError, match="not a readable"):
-        read_table(dated(tmp_path / "odd.xlsx", [-1e12, 3]))
+def test_a_date_beyond_any_calendar_is_not_read_as_a_number(tmp_path):
+    with pytest.raises(InvalidDataError, match="VALUE"):
+        read_column(dated(tmp_path / "odd.xlsx", [-1e12, 3]), "when")
 
 
 @pytest.mark.parametrize("place", ["BXX40000", "XFD1048576"])
-def test_a_stray_cell_is_refused_before_room_is_made_for_it(workbook, monkeypatch, place):
+def test_a_stray_value_counts_towards_the_limit_and_a_stray_format_does_not(workbook, place):
     path = workbook(stray=[["x", "y"], [1, 2]], good=[["x", "y"], [3, 4]])
     book = openpyxl.load_workbook(path)
     book["stray"][place] = "oops"
     book["good"][place].number_format = "0.0"
     book.save(path)
     assert list(read_column(path, "y", sheet="good")) == [4]
-    monkeypatch.setattr(cells.CalamineWorkbook, "get_sheet_by_name", None)
     with pytest.raises(InvalidDataError, match="over the limit"):
         read_table(path)
 
