@@ -279,7 +279,7 @@ def test_one_far_value_leaves_a_cauchy_its_estimate():
     [
         ([0, 1, 2], [3, 4, 5], "exists: one point lies in every"),
         (-np.inf, [1, 2, 3], "exists: every value is known only to be below"),
-        ([0, 0, 1], [1, 1, 2], "the search found no"),
+        ([0, 0, 1], [1, 1, 2], "one point lies in"),
     ],
 )
 def test_intervals_with_no_maximum(low, high, reason):
