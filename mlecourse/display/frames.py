@@ -90,7 +90,7 @@ def _room_for_labels(figure: Figure) -> tuple[float, ...]:
         if legend := ax.get_legend():
             groups.append([text.get_text() for text in legend.get_texts()])
     lines = [len(label.get_text().splitlines()) for label in labels]
-    lengths = [max(map(len, group), default=0) for group in groups]
+    lengths = [max((len(str(words)) for words in group), default=0) for group in groups]
     return (*figure.get_size_inches(), *lines, *lengths)
 
 

@@ -135,3 +135,8 @@ def test_a_file_is_true_to_the_pixels_and_its_background_is_white(to_file, error
     saved = np.asarray(Image.open(io.BytesIO(to_file(pixels))).convert("RGB"), dtype=int)
     assert np.abs(saved - pixels[..., :3]).max() <= error
     assert saved[0, 0].tolist() == [255, 255, 255]
+
+
+def test_tick_labels_that_are_numbers_as_on_a_box_plot():
+    drawing = Drawing(lambda ax, top: ax.boxplot([[1, 2, top], [2, 3, 4]]))
+    assert drawing.jpeg({"top": 5}) != drawing.jpeg({"top": 9})
