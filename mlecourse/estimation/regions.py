@@ -158,7 +158,9 @@ class _Region:
         last, tolerance = np.inf, max(SETTLED, 3 * noise)
         for _restart in range(6):
             result = minimize(objective, point, jac=True, method="SLSQP", **settings)
-            point = result.x
+            point, (room, inwards) = result.x, self.room(result.x)
+            if -NEAR_EDGE < room < -SETTLED:  # a large sample's rounding can strand it just outside
+                point = point - room * inwards / (inwards @ inwards)
             if settled := max(-self.room(point)[0], abs(result.fun - last)) < tolerance:
                 break
             last = result.fun

@@ -39,6 +39,7 @@ class Surface(ABC):
     """Finite for a coordinate that is a log or a log-odds."""
     total: Any
     """What the log-likelihood was divided by."""
+    has_corners = False
 
     @abstractmethod
     def __call__(self, step: Array) -> Derivatives:
@@ -102,6 +103,9 @@ class Surface(ABC):
     def axes(self) -> Array:
         """Columns: steps of about one standard error, in independent directions."""
         information = self._at_origin[1].copy()
+        if self.has_corners:  # the curvature between them says nothing of the peak's width
+            information = self.score_products(np.zeros(len(information)))
+            information += np.diag(information.diagonal()) / self.total
         diagonal = np.abs(information.diagonal())
         is_log = self.longest_step < np.inf  # there, an axis is at most 1 long
         diagonal = np.where(diagonal > 0, np.maximum(diagonal, is_log), self.total)

@@ -169,6 +169,7 @@ class FamilySurface(Surface):
         self.terms = Surfaces(family, sample, filled(params, None), free)
         self.origin, self.units, self.total = self.terms.origin, self.terms.units, sample.total
         self.free, self.ranges = free, family.ranges
+        self.has_corners = not set(free).isdisjoint(family.recipe.corners)
         self.mixing, self.longest_step = self.terms.layout.mixing, self.terms.layout.longest_step
 
     def __call__(self, step: Array) -> Derivatives:

@@ -226,3 +226,51 @@ def test_no_bootstrap_where_a_function_stops_being_finite():
     fit = mle.fit_likelihood(lambda top: np.where(x <= top, -np.log(top), -np.inf), {"top": 9})
     with pytest.raises(mle.InvalidDataError, match="declare a Family"):
         fit.interval("top", method="bootstrap")
+
+
+def test_a_function_of_a_censored_laplace_fit():
+    x, censored = np.array([1.37, 1.53, 2.63, 0.46]), np.array([False, True, False, False])
+    fit = mle.fit("laplace", x, censored=censored)
+    loc, scale = np.meshgrid(np.linspace(-2, 6, 801), np.linspace(0.2, 4, 761))
+    heights = stats.laplace.logsf(1.53, loc, scale)
+    heights += sum(stats.laplace.logpdf(value, loc, scale) for value in x[~censored])
+    allowed = (loc + 2 * scale)[heights > fit.loglik - stats.chi2.ppf(0.95, 1) / 2]
+    found = fit.interval(lambda loc, scale: loc + 2 * scale)
+    assert found == pytest.approx((allowed.min(), allowed.max()), abs=0.02)
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e10])
+def test_a_function_of_an_own_family_with_a_corner_in_any_unit(unit):
+    x, m, s = sp.symbols("x m s", real=True)
+    line = (-sp.oo, sp.oo)
+    own = mle.Family("own", -sp.log(2 * s) - abs(x - m) / s, x, {m: line, s: (0, sp.oo)}, line)
+    values = np.array([1, 2.2, 3, 3.5, 5, 9, 4.1])
+    expected = mle.fit("laplace", values).interval(lambda loc, scale: loc + scale)
+    found = mle.fit(own, values * unit).interval(lambda m, s: (m + s) / unit)
+    assert found == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", [22, 24, 84])
+def test_a_function_of_a_large_fit_is_near_its_wald_interval(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.gamma(2, 1.5, 30_000) + 0.3
+    fit = mle.fit("weibull", x, censored=rng.random(len(x)) < 0.3)
+    profile, wald = (
+        fit.interval(lambda shape, scale: scale + 2 * shape, method=method)
+        for method in ("profile", "wald")
+    )
+    assert profile == pytest.approx(wald, abs=1e-3)
+
+
+def test_a_truncated_line_through_two_points_is_refused():
+    for each in np.random.default_rng(0).normal(size=(4, 2)):
+        with pytest.raises(mle.NoMaximumError):
+            mle.regress("cauchy", [0.11, 1.12], [1.21, 2.31], truncated=(None, 50), offset=each)
+
+
+@pytest.mark.parametrize("options", [{"truncated": (None, 50)}, {"censored": [0, 0, 0, 1]}])
+def test_a_perfect_line_is_refused_by_a_search_without_derivatives(options):
+    x = np.array([0.11, 1.12, 1.7, 2.3])
+    y = 1.3 + 0.7 * x - np.array(options.get("censored", 0))
+    with pytest.raises(mle.NoMaximumError):
+        mle.regress("laplace", x, y, **options)

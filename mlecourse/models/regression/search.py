@@ -67,7 +67,10 @@ def solve(label: str, response: Response, design: Design, names: Sequence[str]) 
     for _attempt in range(6):
         if best.found or _is_at_limit(best) or _height(best) == -np.inf:
             break
-        best = _climb(_reweighted(best))
+        try:
+            best = _climb(_reweighted(best))
+        except np.linalg.LinAlgError:  # too few rows count at all
+            break
     if (limit := recipe.limit) and any(map(_is_at_limit, [best, *ends])):
         family, on = get_family(limit.family), limit.renamed[response.on]
         simpler = Response(family, on, sample, limit.params(response.given), response.offset)
@@ -180,7 +183,9 @@ def search_from(start: Solution, held: int = 0) -> Solution:
     step, found = np.zeros(len(objective.longest_step) - held), True
     if len(step):
         step, found = simplex_search(value, step, step + 0.3)
-    return Solution(start.response, start.design, *objective.moved(np.append(still, step)), found)
+    end = Solution(start.response, start.design, *objective.moved(np.append(still, step)))
+    nudged = end._replace(point=end.point * (1 + 1e-14))  # only a perfect fit feels this
+    return end._replace(found=found and _height(nudged) > _height(end) - 1)
 
 
 def _without_derivatives(response: Response, design: Design) -> Solution:

@@ -274,6 +274,7 @@ class RegressionSurface(Objective, Surface):
         units = np.full(self.width, self.sizes[0]) / solution.design.unit
         self.units = dict(zip(self.free, [*units, *self.sizes[1:]], strict=True))
         self.mixing = solution.design.to_coefficients(len(self.free))
+        self.has_corners = bool(solution.response.family.recipe.corners)
 
     def score_products(self, step: Array) -> Array:
         on_eta, *others = self.by_row(step)[0]
