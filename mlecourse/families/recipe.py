@@ -41,9 +41,9 @@ def unchanged(sample: Sample, params: Params) -> Standard:
 
 @statistic
 def tally(sample: Sample) -> Sample:
-    """The same counts as a frequency table, where that is shorter."""
+    """The same counts as a frequency table, unless they are too spread out."""
     width = int(sample.x.max()) + 1
-    if sample.censored is not None or sample.x.min() < 0 or 2 * width > sample.size:
+    if sample.censored is not None or sample.x.min() < 0 or width > 2 * sample.size:
         return sample.with_values(sample.x)
     cells, rows = sample.x.astype(np.intp), sample.x.shape[:-1]
     if rows:

@@ -88,12 +88,14 @@ class Sample:
         return Sample(x, self.weights, self.censored)
 
     def with_weights(self, weights: Array) -> "Sample":
-        """Values of weight 0 go. In a batch, the commonest of their row stands in for them."""
+        """Values of weight 0 go. A row that is left shorter than others repeats its first value."""
         if weights.shape == self.x.shape and weights.all():
             return replace(self, weights=weights)
         if weights.ndim == 1:
             return replace(self, weights=weights).columns(weights > 0)
-        columns = np.where(weights > 0, np.arange(self.size), weights.argmax(1)[:, None])
+        order = np.argsort(weights == 0, kind="stable")[:, : np.count_nonzero(weights, 1).max()]
+        weights = np.take_along_axis(weights, order, 1)
+        columns = np.where(weights > 0, order, order[:, :1])
         found = replace(self, weights=None)._rearranged(
             lambda each: np.take_along_axis(np.atleast_2d(each), columns, 1)
         )
