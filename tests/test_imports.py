@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -58,6 +59,17 @@ def test_imports_point_one_way():
         for name in backward_imports(module, path.read_text(encoding="utf-8"))
     ]
     assert found == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    files = {name.removesuffix(".__init__"): path for name, path in MODULES.items()}
+    needs = {}
+    for module, path in files.items():
+        names = [name.lstrip(".") for name in imported(module, path.read_text(encoding="utf-8"))]
+        homes = (name if name in files else name.rpartition(".")[0] for name in names)
+        needs[module] = set(homes) & files.keys()
+    assert "mlecourse.estimation.intervals" in needs["mlecourse.estimation.fit"]
+    assert set(TopologicalSorter(needs).static_order()) == set(files)
 
 
 @pytest.mark.parametrize(

@@ -63,9 +63,13 @@ class Sample:
         return count
 
     def _rearranged(self, change: Callable[[Array], Array]) -> "Sample":
-        arrays = (self.x, self.weights, self.censored)
-        pairs = (pair and (change(pair[0]), change(pair[1])) for pair in (self.bounds, self.window))
-        return Sample(*(None if each is None else change(each) for each in arrays), *pairs)  # type: ignore[arg-type]
+        return Sample(
+            change(self.x),
+            None if self.weights is None else change(self.weights),
+            None if self.censored is None else change(self.censored),
+            self.bounds and (change(self.bounds[0]), change(self.bounds[1])),
+            self.window and (change(self.window[0]), change(self.window[1])),
+        )
 
     def rows(self, rows: Any) -> "Sample":
         """One of the rows, or some."""
